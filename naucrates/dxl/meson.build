@@ -1,0 +1,1 @@
+naucrates_sources += files()

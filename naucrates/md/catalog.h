@@ -1,0 +1,38 @@
+/* One call's view of the metadata. Objects come from a provider through a shared cache, and stay valid
+ * until the catalog is closed.
+ *
+ * A minidump holds only what its first optimizer touched, so every lookup may return NULL, which takes
+ * away one alternative and never fails a query. Objects that every host has (the core types, their
+ * comparisons, count, min and max) are supplied when the provider lacks them, as is any operator that a
+ * known type names as one of its comparisons. */
+#pragma once
+
+#include "naucrates/md/objects.h"
+
+typedef struct Catalog Catalog;
+
+const MdType *md_type(Catalog *catalog, Oid type);
+const MdOperator *md_operator(Catalog *catalog, Oid op);
+const MdFunction *md_function(Catalog *catalog, Oid function);
+const MdAggregate *md_aggregate(Catalog *catalog, Oid aggregate);
+const MdCast *md_cast(Catalog *catalog, Oid source, Oid target);
+const MdRelation *md_relation(Catalog *catalog, Mdid relation);
+const MdIndex *md_index(Catalog *catalog, Mdid index);
+const MdCheck *md_check(Catalog *catalog, Mdid check);
+const MdTrigger *md_trigger(Catalog *catalog, Mdid trigger);
+
+/* The default operator that compares two types in this way. */
+const MdOperator *md_comparison(Catalog *catalog, Oid left, Oid right, Comparison comparison);
+
+/* Is this comparison in the default family of its operand types? Only then does it agree with how their
+ * values group, sort, hash and fall into partitions. */
+bool md_is_default_comparison(Catalog *catalog, const MdOperator *op);
+
+/* Anything else that is decoded from one object, such as a histogram or a partition layout, and is worth
+ * caching. `decode` runs on first use, allocates its result in `arena`, and may look up other objects. */
+typedef struct MdDecoder {
+    const char *name;
+    const void *(*decode)(Arena *arena, Catalog *catalog, const DxlNode *node);
+} MdDecoder;
+
+const void *md_decoded(Catalog *catalog, Mdid mdid, const MdDecoder *decoder);

@@ -1,0 +1,23 @@
+/* Which partitions a predicate can reach. */
+#pragma once
+
+#include "naucrates/scalar/scalar.h"
+
+/* A scan of a partitioned table. */
+typedef struct PartitionedScan {
+    const MdRelation *relation;
+    const Scalar *const
+        *by_place; /* the scan's column for each place; NULL where it has none, never for a key */
+} PartitionedScan;
+
+/* The part of a predicate that can drive selection, or NULL when none can. It is implied by the predicate,
+ * and compares partition keys, within their operator family, with expressions that are not volatile and
+ * read only the `known` columns. */
+const Scalar *partition_selection_predicate(ScalarPool *pool, PartitionedScan scan, const Scalar *predicate,
+                                            ColSet known);
+
+/* The indexes into relation->partitions of the leaves that may hold a row that passes. */
+Bitset partition_prune(ScalarPool *pool, PartitionedScan scan, const Scalar *predicate);
+
+/* How many leaves the table has, or a guess where the metadata does not say. */
+uint32_t partition_leaf_count(const MdRelation *relation);

@@ -1,0 +1,182 @@
+/* Scalar expressions: the one form that the optimizer, statistics, pruning and the executor share.
+ * They are immutable and interned in a pool, so equal expressions are the same pointer. */
+#pragma once
+
+#include "gpos/bitset.h"
+#include "gpos/hash.h"
+#include "naucrates/datum/datum.h"
+#include "naucrates/md/catalog.h"
+
+typedef uint32_t ColId;
+typedef Bitset ColSet;
+typedef VECTOR(ColId) ColList;
+
+typedef enum ScalarKind {
+    SCALAR_COLUMN,   /* `column` */
+    SCALAR_CONST,    /* `value` */
+    SCALAR_PARAM,    /* the statement's parameter `number` */
+    SCALAR_COMPARE,  /* args[0] `op` args[1] */
+    SCALAR_DISTINCT, /* args[0] IS DISTINCT FROM args[1], by the equality `op` */
+    SCALAR_ANY,      /* args[0] `op` ANY (the array args[1]) */
+    SCALAR_ALL,
+    SCALAR_AND,
+    SCALAR_OR,
+    SCALAR_NOT,
+    SCALAR_IS_NULL,
+    SCALAR_IS_NOT_NULL,
+    SCALAR_BOOL_TEST, /* `number` is a BoolTest */
+    SCALAR_OPERATOR,  /* any other operator `op` */
+    SCALAR_FUNCTION,  /* the function `op` */
+    SCALAR_CAST,      /* by the function `op`, or a relabelling when that is 0 */
+    SCALAR_IF,        /* condition, then, else */
+    SCALAR_COALESCE,
+    SCALAR_ARRAY,
+    SCALAR_AGGREGATE, /* the aggregate `op`, called as `aggregate` says */
+    SCALAR_WINDOW,    /* the window function or aggregate `op` */
+    SCALAR_SUBQUERY,  /* `subquery`; args[0] is the test of an ANY or ALL */
+    SCALAR_ELEMENT,   /* any other DXL scalar: `origin` says which, and its children are the args */
+} ScalarKind;
+
+typedef enum BoolTest {
+    TEST_TRUE,
+    TEST_NOT_TRUE,
+    TEST_FALSE,
+    TEST_NOT_FALSE,
+    TEST_UNKNOWN,
+    TEST_NOT_UNKNOWN
+} BoolTest;
+
+/* Each holds for an expression when it holds for any part of it. */
+typedef enum ScalarTrait {
+    TRAIT_VOLATILE = 1 << 0,
+    TRAIT_STABLE = 1 << 1, /* fixed within a statement but unknown when planning; parameters too */
+    TRAIT_RETURNS_SET = 1 << 2,
+    TRAIT_SUBQUERY = 1 << 3,
+    TRAIT_MAY_FAIL = 1 << 4,  /* may raise an error. Comparisons, widening casts and aggregates do not. */
+    TRAIT_LEAKY = 1 << 5,     /* may reveal its arguments, so it must stay above a security barrier */
+    TRAIT_CASE_TEST = 1 << 6, /* reads a CaseTest that an enclosing expression supplies */
+} ScalarTrait;
+
+typedef struct SortKey {
+    ColId column; /* inside an aggregate call, the index of an argument */
+    Oid op;       /* the "<" or ">" to sort by */
+    Oid collation;
+    bool nulls_first;
+} SortKey;
+
+typedef enum AggregateStage {
+    STAGE_NORMAL,       /* rows in, result out */
+    STAGE_PARTIAL,      /* rows in, state out */
+    STAGE_INTERMEDIATE, /* states in, state out */
+    STAGE_FINAL,        /* states in, result out */
+} AggregateStage;
+
+/* The args are the aggregated arguments, then the direct ones, then the FILTER condition if there is one. */
+typedef struct AggregateCall {
+    AggregateStage stage;
+    bool distinct;
+    bool has_filter;
+    uint32_t direct_count;
+    uint32_t order_count;
+    const SortKey *order;
+} AggregateCall;
+
+typedef enum SubqueryKind { SUBQUERY_SCALAR, SUBQUERY_EXISTS, SUBQUERY_ANY, SUBQUERY_ALL } SubqueryKind;
+
+/* A query's subquery or a plan's SubPlan. The test of an ANY or ALL is a predicate over `defined`. */
+typedef struct Subquery {
+    SubqueryKind kind;
+    uint32_t serial;  /* tells it from the pool's other subqueries */
+    const void *body; /* whatever the pool's owner runs or plans */
+    ColId result;     /* the column that a scalar subquery returns */
+    ColSet defined;   /* the body's output columns */
+    ColSet outer;     /* the columns that the body reads from outside */
+    unsigned traits;  /* of the body */
+} Subquery;
+
+typedef struct Scalar Scalar;
+struct Scalar {
+    ScalarKind kind;
+    Oid type;
+    int32_t typmod;
+    Oid collation; /* of a column or constant; the one that an operator or function uses. 0 is the default. */
+    Oid op;
+    uint32_t count;
+    const Scalar *const *args;
+    union {
+        ColId column;
+        int32_t number;
+        SqlValue value;
+        AggregateCall aggregate;
+        const Subquery *subquery;
+    };
+    /* The element that it was read from, or NULL. Writing it back keeps what no field here models. */
+    const DxlNode *origin;
+
+    /* Derived by scalar_intern(). */
+    uint32_t id; /* dense, in order of creation */
+    uint32_t hash;
+    unsigned traits;
+    ColSet columns;                /* all that it reads, a subquery's outer references included */
+    const MdOperator *operator_md; /* for the kinds whose `op` is an operator; NULL when unknown */
+    Comparison comparison; /* how `op` compares if it is in its types' default family, else CMP_OTHER */
+};
+
+typedef VECTOR(const Scalar *) ScalarList;
+
+/* `ScalarPool pool = { .arena = arena, .catalog = catalog };` is empty. */
+typedef struct ScalarPool {
+    Arena *arena;
+    Catalog *catalog;
+    HashSet scalars;
+} ScalarPool;
+
+/* The pool's scalar that equals the model, which may live on the stack, as may its args. */
+const Scalar *scalar_intern(ScalarPool *pool, const Scalar *model);
+const Scalar *scalar_with_args(ScalarPool *pool, const Scalar *scalar, const Scalar *const *args);
+
+const Scalar *scalar_column(ScalarPool *pool, ColId column, Oid type, int32_t typmod, Oid collation);
+const Scalar *scalar_const(ScalarPool *pool, SqlValue value);
+const Scalar *scalar_bool(ScalarPool *pool, bool truth);
+const Scalar *scalar_compare(ScalarPool *pool, Oid op, Oid collation, const Scalar *left,
+                             const Scalar *right);
+const Scalar *scalar_not_distinct(ScalarPool *pool, Oid op, Oid collation, const Scalar *left,
+                                  const Scalar *right);
+const Scalar *scalar_is_null(ScalarPool *pool, const Scalar *operand);
+const Scalar *scalar_is_not_null(ScalarPool *pool, const Scalar *operand);
+const Scalar *scalar_bool_test(ScalarPool *pool, BoolTest test, const Scalar *operand);
+const Scalar *scalar_if(ScalarPool *pool, const Scalar *condition, const Scalar *then,
+                        const Scalar *otherwise);
+const Scalar *scalar_coalesce(ScalarPool *pool, const Scalar *first, const Scalar *second);
+/* The operand as another type, or NULL when the catalog has no such cast. */
+const Scalar *scalar_cast(ScalarPool *pool, const Scalar *operand, Oid type);
+
+/* These flatten, drop duplicates (unless volatile) and absorb constants. AND of nothing is true. */
+const Scalar *scalar_and(ScalarPool *pool, const Scalar *const *terms, uint32_t count);
+const Scalar *scalar_or(ScalarPool *pool, const Scalar *const *terms, uint32_t count);
+const Scalar *scalar_and2(ScalarPool *pool, const Scalar *a, const Scalar *b);
+const Scalar *scalar_or2(ScalarPool *pool, const Scalar *a, const Scalar *b);
+/* NOT, pushed inward as far as negators allow. */
+const Scalar *scalar_not(ScalarPool *pool, const Scalar *operand);
+/* A SCALAR_COMPARE with its operands swapped, or NULL when the operator has no known commutator. */
+const Scalar *scalar_commute(ScalarPool *pool, const Scalar *comparison);
+
+/* The terms of an AND, none for constant true, else the predicate itself. The list borrows its items. */
+ScalarList scalar_conjuncts(ScalarPool *pool, const Scalar *predicate);
+
+static inline bool scalar_is_true(const Scalar *scalar)
+{
+    return scalar->kind == SCALAR_CONST && scalar->type == TYPE_BOOL && !datum_is_null(scalar->value) &&
+           scalar->value.integer;
+}
+
+/* Is it a constant that no row passes: false or NULL? */
+static inline bool scalar_is_never_true(const Scalar *scalar)
+{
+    return scalar->kind == SCALAR_CONST && !scalar_is_true(scalar);
+}
+
+/* Rewrites top-down. `replace` returns a replacement, which is not visited again, or NULL to go on into the
+ * args. Subquery bodies are not entered. */
+typedef const Scalar *ScalarReplacer(void *context, const Scalar *scalar);
+const Scalar *scalar_rewrite(ScalarPool *pool, const Scalar *scalar, ScalarReplacer *replace, void *context);

@@ -1,6 +1,6 @@
 check = dependency('check', include_type: 'system')
 
-foreach folder : ['gpos', 'dxl', 'md', 'datum', 'scalar', 'partition', 'stats', 'cost', 'optimizer', 'executor',
+foreach folder : ['support', 'gpos', 'dxl', 'md', 'datum', 'scalar', 'partition', 'stats', 'cost', 'optimizer', 'executor',
   'verify', 'api', 'command', 'postgres']
   subdir(folder)
 endforeach

@@ -15,7 +15,8 @@ typedef struct Volume {
 /* Greenplum's calibrated figures. */
 extern const CostModel cost_model_calibrated;
 
-/* Sets a parameter by name. Returns false when there is no such name. */
+/* Sets a parameter by its name in COST_PARAMETERS, or NLJFactor. A negative value or NaN counts as 0.
+ * Returns false when there is no such name. */
 bool cost_model_set(CostModel *model, const char *name, double value);
 
 double cost_scan(const CostModel *model, Volume stored, Volume output);

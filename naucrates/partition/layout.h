@@ -1,0 +1,92 @@
+/* A table's tree of partitions, and the way of a row to its leaf. A finished layout is immutable. */
+#pragma once
+
+#include "naucrates/scalar/eval.h"
+#include "naucrates/scalar/ranges.h"
+
+typedef struct PartitionKey {
+    uint32_t place; /* among the root's columns */
+    Oid type;
+    Oid collation;
+    const DxlNode *expression; /* or NULL. It stands for `place`, and numbers columns as a check does. */
+} PartitionKey;
+
+/* One end of a range partition. The first `count` keys have values; the next is MINVALUE or MAXVALUE. */
+typedef struct PartitionBound {
+    const SqlValue *values;
+    uint32_t count;
+    bool then_maximum;
+    bool inclusive;
+} PartitionBound;
+
+typedef struct PartitionIndex PartitionIndex;
+typedef struct PartitionNode PartitionNode;
+
+struct PartitionNode {
+    const char *name;
+    Mdid mdid; /* the catalog's where it lists partitions, else invented and unique in the tree */
+
+    /* Which of its parent's rows it holds. */
+    bool is_default;
+    PartitionBound low, high;    /* range */
+    SqlValueList list;           /* list; may include NULL */
+    uint32_t modulus, remainder; /* hash */
+    const DxlNode *constraint;   /* instead of all those, for a leaf that the catalog lists */
+
+    /* How it divides its rows. A leaf has no keys. */
+    PartitionKind kind;
+    const PartitionKey *keys;
+    uint32_t key_count;
+    VECTOR(PartitionNode *) children;
+
+    /* Derived by partition_layout_finish(). */
+    const PartitionNode *parent;
+    uint32_t depth;                  /* 0 for the root; a selector's Level is depth - 1 */
+    uint32_t first_leaf, leaf_count; /* the leaves below it are numbered consecutively */
+    ValueSet values;                 /* includes every value that its rows have in its parent's first key */
+    const PartitionIndex *index;
+};
+
+typedef struct PartitionLayout {
+    const PartitionNode *root;
+    const PartitionNode *const *leaves; /* in the order of relation->partitions, where those are listed */
+    uint32_t leaf_count;
+} PartitionLayout;
+
+/* The layout of a table whose leaves the catalog lists, cached with the table; NULL for any other. */
+const PartitionLayout *partition_layout_listed(Catalog *catalog, const MdRelation *relation);
+
+/* The listed layout, else one invented to fit the table's PartConstraint and those of its partial indexes.
+ * `cuts` is NULL, or holds for each level some values at which partitions should begin. */
+const PartitionLayout *partition_layout_derive(ScalarPool *pool, const MdRelation *relation,
+                                               const SqlValueList *cuts);
+
+/* Reads the UTF-8 text of a layout file (docs/partitioning.md). Faults raise ERROR_INPUT at `file`. */
+const PartitionLayout *partition_layout_parse(Arena *arena, const MdRelation *relation, const char *file,
+                                              const char *text, size_t length);
+/* Writes what partition_layout_parse() reads. Not for a listed layout. */
+void partition_layout_format(Text *out, const MdRelation *relation, const PartitionLayout *layout);
+
+/* Numbers and indexes a tree that the caller built. Overlapping bounds raise ERROR_INPUT. */
+const PartitionLayout *partition_layout_finish(Arena *arena, PartitionNode *root);
+
+/* The child that holds these values of the node's keys, the default one if no other does, or NULL.
+ * A value may be of another type in its key's family. */
+const PartitionNode *partition_find_child(const PartitionNode *node, const SqlValue *key);
+
+/* The value of a PartBound, PartBoundInclusion, PartBoundOpen, DefaultPart, PartListValues,
+ * PartListNullTest or PartOid element, for the candidate or for its ancestor at the element's Level. */
+SqlValue partition_element_value(Arena *arena, const PartitionNode *candidate, const Scalar *element);
+
+/* A router remembers its last hits, so one thread uses it at a time. Make it on the catalog's thread. */
+typedef struct PartitionRouter PartitionRouter;
+
+PartitionRouter *partition_router_new(ScalarPool *pool, const MdRelation *relation,
+                                      const PartitionLayout *layout);
+/* The leaf of a row whose values are indexed by place, or NULL when none fits. */
+const PartitionNode *partition_try_route(PartitionRouter *router, Arena *scratch, const SqlValue *row);
+/* The same, but raises ERROR_DATA, showing the key, when none fits. */
+const PartitionNode *partition_route(PartitionRouter *router, Arena *scratch, const SqlValue *row);
+
+/* For each place of a leaf, the place of the root's column of that name; -1 for a dropped column. */
+const int32_t *partition_column_map(Arena *arena, const MdRelation *root, const MdRelation *leaf);

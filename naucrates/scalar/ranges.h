@@ -1,0 +1,67 @@
+/* The values that a predicate allows one column to take. */
+#pragma once
+
+#include "naucrates/scalar/scalar.h"
+
+/* An end whose value is NULL is unbounded. The ends of an integer, date or boolean range are inclusive. */
+typedef struct RangeEnd {
+    SqlValue value;
+    bool inclusive;
+} RangeEnd;
+
+typedef struct ValueRange {
+    RangeEnd low, high;
+} ValueRange;
+
+/* Ranges that are sorted by datum_compare(), not empty and not adjacent, with ends of the column's type.
+ * A zeroed ValueSet is empty. */
+typedef struct ValueSet {
+    const ValueRange *ranges;
+    uint32_t count;
+    bool has_null;
+} ValueSet;
+
+ValueSet value_set_all(void);
+/* `values` need not be sorted or distinct, and may include NULL. */
+ValueSet value_set_of_points(Arena *arena, const SqlValue *values, uint32_t count);
+ValueSet value_set_of_range(Arena *arena, ValueRange range);
+ValueSet value_set_union(Arena *arena, const ValueSet *sets, uint32_t count);
+ValueSet value_set_intersect(Arena *arena, const ValueSet *sets, uint32_t count);
+ValueSet value_set_complement(Arena *arena, ValueSet set);
+bool value_set_is_all(ValueSet set);
+bool value_set_contains(ValueSet set, SqlValue value);
+bool value_set_overlaps(ValueSet a, ValueSet b);
+/* Is every member of a in b? */
+bool value_set_is_subset(ValueSet a, ValueSet b);
+bool value_range_is_point(ValueRange range);
+/* Negative when all of a lies below all of b, positive when above, and 0 when they overlap. */
+int value_range_compare(ValueRange a, ValueRange b);
+/* Like "[1, 5] (7.5, ) NULL". */
+void value_set_format(Text *out, ValueSet set);
+
+static inline bool value_set_is_empty(ValueSet set)
+{
+    return !set.count && !set.has_null;
+}
+
+typedef enum RangeOption {
+    RANGES_TRUE = 0,            /* where the predicate may be true, as for a filter */
+    RANGES_NOT_FALSE = 1 << 0,  /* where it may be true or NULL, as for a constraint */
+    RANGES_BYTE_ORDER = 1 << 1, /* take every collation as "C", and unknown types as ordered by their bytes.
+                                 * That is how the executor compares, and not how a host may. */
+} RangeOption;
+
+typedef struct ColumnRanges {
+    ValueSet values; /* no row with another value passes */
+    bool exact;      /* and every row with one of these does */
+} ColumnRanges;
+
+/* `column` may be any expression that is not volatile. Only comparisons with constants in the default
+ * operator family count, through casts that keep distinct values distinct and in order. Strings have an
+ * order only under the collation "C". Takes n log n time. */
+ColumnRanges scalar_ranges(ScalarPool *pool, const Scalar *predicate, const Scalar *column, unsigned options);
+
+/* The expression below any casts that scalar_ranges() sees through. */
+const Scalar *scalar_strip_safe_casts(const Scalar *scalar);
+/* The elements of an Array or of an array constant. Returns false for any other expression. */
+bool scalar_array_elements(ScalarPool *pool, const Scalar *array, ScalarList *elements);

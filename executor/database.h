@@ -1,0 +1,53 @@
+/* In-memory tables, with each row placed on a segment and in a leaf partition.
+ * Running a plan never alters a database: DML returns a new table that shares the untouched rows. */
+#pragma once
+
+#include "naucrates/datum/datum.h"
+#include "naucrates/md/catalog.h"
+
+typedef struct PartitionLayout PartitionLayout;
+
+enum {
+    SEGMENT_COORDINATOR = -1,
+    SEGMENT_EVERY = -2,     /* where a replicated table's rows are */
+    SEGMENT_UNIVERSAL = -3, /* on every segment and on the coordinator */
+    SEGMENT_LIMIT = 4096,   /* the most segments that a database may have */
+};
+
+typedef struct StoredRow {
+    /* One per place in the relation, system columns included. A dropped column is NULL. A ctid is unique
+     * within one leaf on one segment only, as on a cluster; a replicated row's gp_segment_id is 0. */
+    const SqlValue *values;
+    int32_t segment;
+    uint32_t leaf; /* 0 without a layout */
+} StoredRow;
+
+typedef struct Table {
+    const MdRelation *relation;
+    const PartitionLayout *layout; /* NULL when it is not partitioned */
+    uint32_t segment_count;
+    VECTOR(StoredRow) rows; /* in order of insertion */
+    struct TablePlacement *placement;
+} Table;
+
+/* `Database database = { .arena = arena, .catalog = catalog, .segment_count = n };` is empty. */
+typedef struct Database {
+    Arena *arena;
+    Catalog *catalog;
+    uint32_t segment_count;
+    VECTOR(Table *) tables;
+} Database;
+
+/* Adds an empty table. A partitioned relation without a layout gets the one derived from its metadata. */
+Table *database_add_table(Database *database, const MdRelation *relation, const PartitionLayout *layout);
+Table *database_find_table(const Database *database, Mdid relation); /* or NULL */
+
+/* Places a row, given as a value per place, and fills in its system columns. The array is copied, but not
+ * what its values point to. Returns false, adding nothing, when no partition accepts the row. */
+bool table_insert(Arena *arena, Table *table, const SqlValue *values);
+
+static inline bool stored_row_is_on(const StoredRow *row, int32_t segment)
+{
+    return row->segment == segment || row->segment == SEGMENT_UNIVERSAL ||
+           (row->segment == SEGMENT_EVERY && segment != SEGMENT_COORDINATOR);
+}

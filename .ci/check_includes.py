@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 # What each folder may include besides itself. A file belongs to the first folder that it lies in.
-MAY_USE = {
+MAY_USE: dict[str, set[str]] = {
     "tools/": {"include/", "executor/", "naucrates/", "gpos/"},
     "translate/postgres/": {"include/", "naucrates/", "gpos/"},
     "executor/": {"naucrates/", "gpos/"},

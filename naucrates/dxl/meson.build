@@ -1,1 +1,1 @@
-naucrates_sources += files()
+naucrates_sources += files('node.c')

@@ -20,6 +20,7 @@ typedef struct DxlIntLists {
 /* The vocabulary says which member a key uses. Keywords such as a JoinType, and every Value, are text. */
 typedef struct DxlAttr {
     DxlKey key;
+    DxlKind kind;
     union {
         bool flag;
         int64_t integer;
@@ -56,8 +57,9 @@ void dxl_validate(Task *task, const DxlNode *root);
 _Noreturn void dxl_raise(Task *task, const DxlNode *node, ErrorKind kind, const char *format, ...)
     GPOS_PRINTF(4);
 
-/* Reading. An absent attribute reads as false, 0, NULL or an empty list. */
+/* Reading. An absent attribute reads as false, 0, NULL or an empty list. Integers, reals and oids convert. */
 const DxlAttr *dxl_attr(const DxlNode *node, DxlKey key); /* NULL when absent */
+int64_t dxl_attr_int(const DxlAttr *attr);
 bool dxl_flag(const DxlNode *node, DxlKey key);
 int64_t dxl_int(const DxlNode *node, DxlKey key);
 int64_t dxl_int_or(const DxlNode *node, DxlKey key, int64_t absent);
@@ -83,8 +85,10 @@ static inline const DxlNode *dxl_last_child(const DxlNode *node)
 /* Building. Strings and lists are borrowed, not copied. Setting a key again replaces its value. */
 DxlNode *dxl_new(Arena *arena, DxlTag tag);
 DxlNode *dxl_new_like(Arena *arena, const DxlNode *model); /* its tag and attributes, and no children */
+DxlNode *dxl_copy(Arena *arena, const DxlNode *node);      /* deep: it borrows nothing */
 void dxl_add(Arena *arena, DxlNode *parent, const DxlNode *child);
 DxlNode *dxl_add_new(Arena *arena, DxlNode *parent, DxlTag tag); /* returns the child */
+void dxl_set(Arena *arena, DxlNode *node, DxlAttr value);
 void dxl_set_flag(Arena *arena, DxlNode *node, DxlKey key, bool value);
 void dxl_set_int(Arena *arena, DxlNode *node, DxlKey key, int64_t value);
 void dxl_set_real(Arena *arena, DxlNode *node, DxlKey key, double value);

@@ -332,6 +332,7 @@ typedef enum DxlKind {
     X(DefaultValue, 0)               \
     X(DerivedColumnStats, 0)         \
     X(DerivedRelationStats, 0)       \
+    X(Defect, 0)                     \
     X(Difference, 0)                 \
     X(DifferenceAll, 0)              \
     X(DirectDispatchInfo, 0)         \

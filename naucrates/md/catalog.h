@@ -4,7 +4,10 @@
  * A minidump holds only what its first optimizer touched, so every lookup may return NULL, which takes
  * away one alternative and never fails a query. Objects that every host has (the core types, their
  * comparisons, count, min and max) are supplied when the provider lacks them, as is any operator that a
- * known type names as one of its comparisons. */
+ * known type names as one of its comparisons.
+ *
+ * A catalog belongs to one thread. A lookup raises when the provider fails or the object is malformed.
+ * naucrates/md/cache.h opens and closes one. */
 #pragma once
 
 #include "naucrates/md/objects.h"
@@ -25,7 +28,8 @@ const MdTrigger *md_trigger(Catalog *catalog, Mdid trigger);
 const MdOperator *md_comparison(Catalog *catalog, Oid left, Oid right, Comparison comparison);
 
 /* Is this comparison in the default family of its operand types? Only then does it agree with how their
- * values group, sort, hash and fall into partitions. */
+ * values group, sort, hash and fall into partitions. Two different types need not hash alike even so:
+ * date and timestamp do not. */
 bool md_is_default_comparison(Catalog *catalog, const MdOperator *op);
 
 /* Anything else that is decoded from one object, such as a histogram or a partition layout, and is worth

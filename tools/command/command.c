@@ -1,0 +1,164 @@
+/* realpath() is an X/Open function. */
+#define _XOPEN_SOURCE 700
+
+#include "tools/command/command.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 256 };
+
+static void assign(Invocation *invocation, const char *name, const char *value)
+{
+    Arena *arena = &invocation->session->arena;
+
+    if (value)
+        vector_push(arena, &invocation->settings, arena_printf(arena, "%s=%s", name, value));
+}
+
+void invocation_parse(Invocation *invocation, const GOptionEntry *options)
+{
+    const Command *command = invocation->command;
+    Session *session = invocation->session;
+    const char *segments = NULL;
+    const char *threads = NULL;
+    const char *dialect = NULL;
+    char **settings = NULL;
+    const GOptionEntry common[] = {
+        OPTION_TEXT("segments", 0, &segments, "N", "plan for N segments, whatever the input says"),
+        OPTION_TEXT("threads", 0, &threads, "N", "use up to N threads on one query"),
+        OPTION_TEXT("dialect", 0, &dialect, "NAME", "classic, gp6, gp7 or postgres; detected by default"),
+        OPTION_LIST("set", 0, &settings, "NAME=VALUE", "change a setting; 'minke settings' lists them"),
+        { 0 },
+    };
+    Usage usage = { .program = arena_printf(&session->arena, "minke %s", command->name),
+                    .operands = command->operands,
+                    .summary = command->summary,
+                    .details = command->details,
+                    .tables = { options, *command->operands ? common : NULL } };
+
+    invocation->operands = options_parse(session, &usage, invocation->arguments);
+    invocation->threads = option_number(session, "--threads", threads, 1, MAX_THREADS, 0);
+    assign(invocation, "segments", segments);
+    assign(invocation, "threads", threads);
+    assign(invocation, "dialect", dialect);
+    for (; settings && *settings; settings++)
+        vector_push(&session->arena, &invocation->settings, *settings);
+    session_configure(session, invocation->settings);
+}
+
+void invocation_load(Invocation *invocation)
+{
+    if (!invocation->operands[0])
+        gpos_raise(&invocation->session->task, ERROR_INPUT, "no input file; see 'minke %s --help'",
+                   invocation->command->name);
+    for (char **path = invocation->operands; *path; path++)
+        session_add_file(invocation->session, *path);
+}
+
+const DxlNode *invocation_plan(Invocation *invocation, const char *choice)
+{
+    const DxlNode *plan = session_plan(invocation->session, choice);
+    const char *warning;
+
+    for (size_t i = 0; !choice && (warning = minke_warning(invocation->session->job, i)); i++) {
+        Error note = { 0 };
+
+        g_snprintf(note.message, sizeof note.message, "warning: %s", warning);
+        command_report_error(&note, NULL);
+    }
+    return plan;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool write_stream(FILE *stream, const char *bytes, size_t length)
+{
+    return (!length || fwrite(bytes, 1, length, stream) == length) && fflush(stream) == 0;
+}
+
+static void close_stream(void *stream)
+{
+    (void)fclose(stream);
+}
+
+/* Through a link the target is replaced, not the link. */
+static void replace_file(Session *session, const char *path, const char *bytes, size_t length, int mode)
+{
+    const char *target = session_own(session, realpath(path, NULL), free);
+    GError *fault = NULL;
+
+    if (g_file_set_contents_full(target ? target : path, bytes, (gssize)length,
+                                 G_FILE_SET_CONTENTS_CONSISTENT, mode, &fault))
+        return;
+
+    /* GLib's message names its temporary file; only the cause that ends it means anything to the user. */
+    const char *message = session_own(session, g_strdup(fault->message), g_free);
+    const char *cause = g_strrstr(message, ": ");
+
+    g_error_free(fault);
+    gpos_raise(&session->task, ERROR_INPUT, "cannot write %s: %s", path, cause ? cause + 2 : message);
+}
+
+void invocation_write(Invocation *invocation, const char *path, const char *bytes, size_t length)
+{
+    Session *session = invocation->session;
+    bool to_standard_output = !path || strcmp(path, "-") == 0;
+    struct stat target;
+    struct stat other;
+
+    if (!to_standard_output && stat(path, &target) != 0) {
+        replace_file(session, path, bytes, length, 0666);
+        return;
+    }
+    to_standard_output =
+        to_standard_output || (fstat(STDOUT_FILENO, &other) == 0 && is_same_file(&target, &other));
+    if (!to_standard_output && S_ISREG(target.st_mode)) {
+        for (char **input = invocation->operands; *input; input++) {
+            if (stat(*input, &other) == 0 && is_same_file(&target, &other))
+                gpos_raise(&session->task, ERROR_INPUT, "will not overwrite the input %s", path);
+        }
+        replace_file(session, path, bytes, length, (int)(target.st_mode & 0777));
+        return;
+    }
+
+    /* A device or a pipe cannot be replaced. */
+    FILE *stream = to_standard_output ? stdout : fopen(path, "w");
+    if (stream && stream != stdout)
+        session_own(session, stream, close_stream);
+    if (!stream || !write_stream(stream, bytes, length))
+        gpos_raise(&session->task, ERROR_INPUT, "cannot write %s: %s", path ? path : "to standard output",
+                   g_strerror(errno));
+}
+
+void command_report_error(const Error *error, const char *file)
+{
+    Error located = *error;
+
+    if (!located.file)
+        located.file = file;
+
+    g_autofree char *description = error_describe(&located);
+    (void)fprintf(stderr, "minke: %s\n", description);
+}
+
+ExitStatus exit_status_of(ErrorKind kind)
+{
+    switch (kind) {
+    case ERROR_NONE:
+        return EXIT_DONE;
+    case ERROR_UNSUPPORTED:
+        return EXIT_UNSUPPORTED;
+    case ERROR_INPUT:
+    case ERROR_LIMIT:
+    case ERROR_MEMORY:
+        return EXIT_BAD_INPUT;
+    default:
+        return EXIT_CHECK_FAILED;
+    }
+}

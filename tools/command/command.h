@@ -1,0 +1,65 @@
+/* What the subcommands of `minke` share. To add one, write a file that defines a Command, declare it below,
+ * and list it in main.c and meson.build:
+ *
+ *     static ExitStatus count(Invocation *invocation)
+ *     {
+ *         const char *output = NULL;
+ *         const GOptionEntry options[] = { OPTION_TEXT("output", 'o', &output, "OUT", "write to OUT"), { 0 }
+ * };
+ *
+ *         invocation_parse(invocation, options);
+ *         invocation_load(invocation);
+ *         const DxlNode *plan = invocation_plan(invocation, NULL);
+ *         ...
+ *         invocation_write(invocation, output, text.bytes, text.length);
+ *         return EXIT_DONE;
+ *     }
+ *
+ * An error raised on the invocation's session ends the command with its message and exit status. */
+#pragma once
+
+#include "tools/options.h"
+
+typedef enum ExitStatus { EXIT_DONE, EXIT_CHECK_FAILED, EXIT_BAD_INPUT, EXIT_UNSUPPORTED } ExitStatus;
+
+typedef struct Invocation Invocation;
+
+typedef struct Command {
+    const char *name;
+    const char *operands; /* "FILE..."; "" for a command that takes neither input nor the common options */
+    const char *summary;
+    const char *details; /* ends its --help; may be NULL */
+    ExitStatus (*run)(Invocation *invocation);
+} Command;
+
+extern const Command optimize_command;
+extern const Command explain_command;
+extern const Command replay_command;
+extern const Command settings_command;
+
+struct Invocation {
+    const Command *command;
+    char **arguments; /* the command's name and what follows it */
+    Session *session;
+
+    /* Filled by invocation_parse(). */
+    char **operands;      /* ends with NULL */
+    Assignments settings; /* --segments, --threads, --dialect and --set, already applied to `session` */
+    uint32_t threads;     /* --threads, or 0 */
+};
+
+/* Parses the command's own options and the common ones. */
+void invocation_parse(Invocation *invocation, const GOptionEntry *options);
+
+/* Adds every operand, of which there must be one, to the session as input. */
+void invocation_load(Invocation *invocation);
+
+/* session_plan(), with the optimizer's warnings printed. */
+const DxlNode *invocation_plan(Invocation *invocation, const char *choice);
+
+/* Writes to standard output (NULL or "-"), or to a file, which appears whole or not at all. */
+void invocation_write(Invocation *invocation, const char *path, const char *bytes, size_t length);
+
+/* Prints an error on standard error. `file` is named if the error names none; it may be NULL. */
+void command_report_error(const Error *error, const char *file);
+ExitStatus exit_status_of(ErrorKind kind);

@@ -1,0 +1,44 @@
+/* minke settings: the names that --set takes. */
+#include "tools/command/command.h"
+#include "tools/json.h"
+
+static void append_setting_json(Session *session, Text *out, const MinkeSetting *setting)
+{
+    json_t *line = json_session_object(session);
+
+    json_object_set_new(line, "name", json_of_text(setting->name));
+    json_object_set_new(line, "default", json_of_text(setting->standard));
+    json_object_set_new(line, "values", json_of_text(setting->values));
+    json_object_set_new(line, "meaning", json_of_text(setting->meaning));
+    json_append_line(session, out, line, 0);
+}
+
+static ExitStatus list_settings(Invocation *invocation)
+{
+    Session *session = invocation->session;
+    gboolean json = false;
+    const GOptionEntry options[] = { OPTION_FLAG("json", 0, &json, "print a line of JSON per setting"),
+                                     { 0 } };
+    Text out = { .arena = &session->arena };
+    MinkeSetting setting;
+
+    invocation_parse(invocation, options);
+    if (invocation->operands[0])
+        gpos_raise(&session->task, ERROR_INPUT, "'minke settings' takes no operand");
+    for (size_t i = 0; minke_describe_setting(i, &setting); i++) {
+        if (json)
+            append_setting_json(session, &out, &setting);
+        else
+            text_printf(&out, "%s = %s  (%s)\n    %s\n", setting.name, setting.standard, setting.values,
+                        setting.meaning);
+    }
+    invocation_write(invocation, NULL, out.bytes, out.length);
+    return EXIT_DONE;
+}
+
+const Command settings_command = {
+    .name = "settings",
+    .operands = "",
+    .summary = "List the settings that --set takes, with their defaults.",
+    .run = list_settings,
+};

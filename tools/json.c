@@ -1,0 +1,35 @@
+#include "tools/json.h"
+
+#include <glib.h>
+
+/* Significant digits: enough for any count, too few to show a decimal fraction's binary residue. */
+enum { REAL_DIGITS = 15 };
+
+json_t *json_of_text(const char *text)
+{
+    if (!text)
+        return json_null();
+
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static void release_value(void *value)
+{
+    json_decref(value);
+}
+
+json_t *json_session_object(Session *session)
+{
+    return session_own(session, json_object(), release_value);
+}
+
+void json_append_line(Session *session, Text *out, const json_t *value, unsigned indent)
+{
+    char *line = json_dumps(value, JSON_INDENT(indent) | JSON_REAL_PRECISION(REAL_DIGITS));
+
+    if (!line)
+        gpos_raise(&session->task, ERROR_MEMORY, "out of memory");
+    text_append(out, session_own(session, line, free));
+    text_append_char(out, '\n');
+}

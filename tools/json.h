@@ -1,0 +1,15 @@
+/* Jansson's values, made safe for any text and for a raise. */
+#pragma once
+
+#include "tools/session.h"
+
+#include <jansson.h>
+
+/* A JSON string, with any bytes that are not UTF-8 replaced; JSON's null for NULL. */
+json_t *json_of_text(const char *text);
+
+/* A new object that the session releases. */
+json_t *json_session_object(Session *session);
+
+/* Appends the value and a line end. `indent` is in spaces; 0 keeps it on one line. */
+void json_append_line(Session *session, Text *out, const json_t *value, unsigned indent);

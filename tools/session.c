@@ -1,0 +1,137 @@
+#include "tools/session.h"
+
+#include "naucrates/md/cache.h"
+
+#include <glib.h>
+
+struct SessionCleanup {
+    void *resource;
+    void (*release)(void *);
+    SessionCleanup *next;
+};
+
+typedef struct SessionCall {
+    Session *session;
+    SessionBody *body;
+    void *context;
+} SessionCall;
+
+static void call_body(void *argument)
+{
+    const SessionCall *call = argument;
+
+    call->body(call->session, call->context);
+}
+
+bool session_try(Session *session, SessionBody *body, void *context, Error *error)
+{
+    session->arena.task = &session->task;
+    if (!session->job)
+        session->job = minke_job_new();
+    return gpos_try(&session->task, call_body, &(SessionCall){ session, body, context }, error);
+}
+
+void session_close(Session *session)
+{
+    while (session->cleanups) {
+        SessionCleanup *cleanup = session->cleanups;
+
+        session->cleanups = cleanup->next;
+        cleanup->release(cleanup->resource);
+        g_free(cleanup);
+    }
+    arena_release(&session->arena);
+    minke_job_free(session->job);
+    *session = (Session){ 0 };
+}
+
+void *session_own(Session *session, void *resource, void (*release)(void *))
+{
+    SessionCleanup *cleanup = g_new(SessionCleanup, 1);
+
+    *cleanup = (SessionCleanup){ resource, release, session->cleanups };
+    session->cleanups = cleanup;
+    return resource;
+}
+
+void session_check(Session *session, MinkeStatus status)
+{
+    static const ErrorKind kinds[] = {
+        [MINKE_BAD_INPUT] = ERROR_INPUT,     [MINKE_UNSUPPORTED] = ERROR_UNSUPPORTED,
+        [MINKE_PAST_LIMIT] = ERROR_LIMIT,    [MINKE_OUT_OF_MEMORY] = ERROR_MEMORY,
+        [MINKE_CANCELLED] = ERROR_CANCELLED, [MINKE_HOST_FAILED] = ERROR_HOST,
+        [MINKE_DATA_ERROR] = ERROR_DATA,     [MINKE_INTERNAL_ERROR] = ERROR_INTERNAL,
+    };
+
+    if (status == MINKE_OK)
+        return;
+
+    MinkeError cause = minke_error(session->job);
+    Error error = { .kind = kinds[status], .line = cause.line };
+
+    error.file = cause.file ? session_own(session, g_strdup(cause.file), g_free) : NULL;
+    g_strlcpy(error.message, cause.message, sizeof error.message);
+    gpos_rethrow(&session->task, &error);
+}
+
+void session_configure(Session *session, Assignments assignments)
+{
+    for (uint32_t i = 0; i < assignments.count; i++) {
+        const char *assignment = assignments.items[i];
+        const char *equals = strchr(assignment, '=');
+
+        if (!equals)
+            gpos_raise(&session->task, ERROR_INPUT, "the setting '%s' is not of the form NAME=VALUE",
+                       assignment);
+
+        const char *name = arena_strndup(&session->arena, assignment, (size_t)(equals - assignment));
+        session_check(session, minke_set(session->job, name, equals + 1));
+    }
+}
+
+void session_add_file(Session *session, const char *path)
+{
+    session_check(session, minke_add_file(session->job, path));
+}
+
+const Minidump *session_input(Session *session)
+{
+    return minke_input(session->job);
+}
+
+Catalog *session_catalog(Session *session)
+{
+    Arena *arena = &session->arena;
+
+    if (!session->catalog)
+        session->catalog = catalog_open(arena, NULL, md_provider_of_minidump(arena, session_input(session)));
+    return session->catalog;
+}
+
+const DxlNode *session_plan(Session *session, const char *choice)
+{
+    if (!choice) {
+        session_check(session, minke_optimize(session->job));
+        return minke_plan_tree(session->job);
+    }
+    if (strcmp(choice, "recorded") == 0)
+        return minidump_require_plan(&session->task, session_input(session));
+
+    Minidump other = { 0 };
+    minidump_add_file(&session->arena, &other, choice);
+    return minidump_require_plan(&session->task, &other);
+}
+
+char *error_describe(const Error *error)
+{
+    g_autoptr(GString) text = g_string_new(error->file);
+
+    if (error->line)
+        g_string_append_printf(text, error->file ? ":%u" : "line %u", error->line);
+    g_string_append_printf(text, text->len ? ": %s" : "%s", error->message);
+    for (char *c = text->str; *c; c++) {
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    }
+    return g_utf8_make_valid(text->str, -1);
+}

@@ -1,0 +1,48 @@
+/* One query's stay in a program: its job in the library, and an arena for the program's own work on it.
+ * Every function here raises on the session's task, so the library's errors and ours travel one way. */
+#pragma once
+
+#include "gpos/text.h"
+#include "include/minke.h"
+#include "naucrates/dxl/minidump.h"
+#include "naucrates/md/catalog.h"
+
+typedef struct SessionCleanup SessionCleanup;
+
+/* A zeroed Session is ready for session_try(), and must not move after it. */
+typedef struct Session {
+    Task task;
+    Arena arena;
+    MinkeJob *job;
+    Catalog *catalog; /* use session_catalog() */
+    SessionCleanup *cleanups;
+} Session;
+
+typedef void SessionBody(Session *session, void *context);
+
+/* Returns false, with *error filled, if the body raised. The error lasts until session_close(). */
+bool session_try(Session *session, SessionBody *body, void *context, Error *error);
+void session_close(Session *session);
+
+/* Has session_close() release something that no arena owns, so that a raise cannot leak it. Returns it. */
+void *session_own(Session *session, void *resource, void (*release)(void *));
+
+/* Raises the job's error, unless the status is MINKE_OK. */
+void session_check(Session *session, MinkeStatus status);
+
+/* Settings, each spelled NAME=VALUE. A later one overrides an earlier. */
+typedef VECTOR(const char *) Assignments;
+
+void session_configure(Session *session, Assignments assignments);
+void session_add_file(Session *session, const char *path);
+
+/* These need all input and settings to be in. */
+const Minidump *session_input(Session *session);
+Catalog *session_catalog(Session *session);
+
+/* The Plan element that a user chose: NULL plans the query, "recorded" is the input's own, and anything else
+ * is the path of a file that holds a plan. */
+const DxlNode *session_plan(Session *session, const char *choice);
+
+/* "FILE:LINE: MESSAGE", with as much as is known, on one line. The caller frees it with g_free(). */
+char *error_describe(const Error *error);

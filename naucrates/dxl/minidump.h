@@ -14,8 +14,9 @@ typedef struct Minidump {
     const DxlNode *trace_flags;       /* these two may stand inside OptimizerConfig or beside it */
     const DxlNode *plan_hint;
     const DxlNode *search_strategy;
-    const char *comment; /* usually the query's SQL */
-    const char *file;    /* the first document's name */
+    VECTOR(const DxlNode *) settings; /* Setting elements: the overrides of the run that wrote the dump */
+    const char *comment;              /* usually the query's SQL */
+    const char *file;                 /* the first document's name */
 
     const DxlNode *plan_defect; /* why `plan` is NULL although a document held one */
     Dialect dialect;            /* detected from all that was added so far */
@@ -27,6 +28,9 @@ typedef struct Minidump {
 void minidump_add(Arena *arena, Minidump *dump, const DxlNode *root); /* a valid tree, which is borrowed */
 void minidump_add_text(Arena *arena, Minidump *dump, const char *name, const char *bytes, size_t length);
 void minidump_add_file(Arena *arena, Minidump *dump, const char *path); /* "-" is standard input */
+
+/* This child of OptimizerConfig, or NULL. */
+const DxlNode *minidump_config_part(const Minidump *dump, DxlTag tag);
 
 /* These raise ERROR_INPUT, with the cause, when there is none. */
 const DxlNode *minidump_require_query(Task *task, const Minidump *dump);

@@ -22,11 +22,6 @@ const DxlAttr *dxl_attr(const DxlNode *node, DxlKey key)
     return NULL;
 }
 
-static bool holds_mdid(const DxlAttr *attr)
-{
-    return attr->kind == DXL_KIND_MDID || attr->kind == DXL_KIND_OID;
-}
-
 bool dxl_flag(const DxlNode *node, DxlKey key)
 {
     const DxlAttr *attr = dxl_attr(node, key);
@@ -39,7 +34,7 @@ int64_t dxl_attr_int(const DxlAttr *attr)
     if (attr->kind == DXL_KIND_INT)
         return attr->integer;
     if (attr->kind != DXL_KIND_REAL)
-        return holds_mdid(attr) ? attr->mdid.oid : 0;
+        return attr->kind == DXL_KIND_MDID ? attr->mdid.oid : 0;
     if (attr->real > -0x1p63 && attr->real < 0x1p63)
         return (int64_t)attr->real;
     return attr->real < 0 ? INT64_MIN : INT64_MAX;
@@ -86,7 +81,7 @@ Mdid dxl_mdid(const DxlNode *node, DxlKey key)
 
     if (!attr)
         return (Mdid){ 0 };
-    return holds_mdid(attr) ? attr->mdid : mdid_of_oid((Oid)dxl_attr_int(attr));
+    return attr->kind == DXL_KIND_MDID ? attr->mdid : mdid_of_oid((Oid)dxl_attr_int(attr));
 }
 
 Oid dxl_oid(const DxlNode *node, DxlKey key)
@@ -100,9 +95,7 @@ DxlInts dxl_ints(const DxlNode *node, DxlKey key)
 
     if (attr && attr->kind == DXL_KIND_INT_LISTS && attr->int_lists.count)
         return attr->int_lists.items[0];
-    if (attr && (attr->kind == DXL_KIND_INTS || attr->kind == DXL_KIND_OIDS || attr->kind == DXL_KIND_MDIDS))
-        return attr->ints;
-    return (DxlInts){ 0 };
+    return attr && attr->kind == DXL_KIND_INTS ? attr->ints : (DxlInts){ 0 };
 }
 
 DxlIntLists dxl_int_lists(const DxlNode *node, DxlKey key)
@@ -154,7 +147,7 @@ static void own_value(Arena *arena, DxlAttr *attr)
         for (uint32_t i = 0; i < attr->int_lists.count; i++)
             lists[i] = copy_ints(arena, attr->int_lists.items[i]);
         attr->int_lists.items = lists;
-    } else if (attr->kind == DXL_KIND_INTS || attr->kind == DXL_KIND_OIDS || attr->kind == DXL_KIND_MDIDS) {
+    } else if (attr->kind == DXL_KIND_INTS) {
         attr->ints = copy_ints(arena, attr->ints);
     }
 }

@@ -4,9 +4,11 @@
 #include "gpos/text.h"
 #include "naucrates/dxl/node.h"
 
-/* Fills in the value of an attribute whose kind is set. Returns false when the text is no such value. */
-bool dxl_parse_value(Arena *arena, const char *text, size_t length, DxlAttr *attr);
-/* Appends the value, unescaped, as a value of the given kind. */
+/* Fills in the attribute's kind and value. Returns false when the text is no such value. */
+bool dxl_parse_value(Arena *arena, const char *text, size_t length, DxlKind kind, DxlAttr *attr);
+/* Can the value be written as this kind? Integers, reals and oids convert. */
+bool dxl_value_fits(const DxlAttr *attr, DxlKind kind);
+/* Appends the value, unescaped: as the given kind if it fits, else as its own. */
 void dxl_format_value(Text *out, const DxlAttr *attr, DxlKind kind);
 /* "an integer", "true or false", ... */
 const char *dxl_kind_description(DxlKind kind);

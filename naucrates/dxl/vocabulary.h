@@ -1,22 +1,22 @@
 /* Every element and attribute of DXL, in all dialects: DXL_ or ATTR_ and then the exact name.
- *
- * An attribute has one kind of value, except where an element's row says otherwise: OpExpr@OperatorType is an
- * Mdid, RowTrigger@Type and Cost@Width are integers, MVNDistinct@Attno is a list, CostParam@LowerBound is
- * real and SortGroupClause@SortOperatorMdid is a bare oid. Every value records its kind, and the accessors
- * convert between integers, reals and oids, so code simply asks for what it expects. */
+ * These tables drive the reader, the writer and dxl_validate(). An extension of ours is one more row. */
 #pragma once
 
 typedef enum DxlKind {
-    DXL_KIND_FLAG,      /* flag */
-    DXL_KIND_INT,       /* integer */
-    DXL_KIND_REAL,      /* real */
-    DXL_KIND_TEXT,      /* text */
-    DXL_KIND_MDID,      /* mdid */
-    DXL_KIND_OID,       /* mdid, spelled as a bare oid */
-    DXL_KIND_INTS,      /* ints */
-    DXL_KIND_OIDS,      /* ints, which are oids */
-    DXL_KIND_MDIDS,     /* ints, which are oids spelled as Mdids */
-    DXL_KIND_INT_LISTS, /* int_lists */
+    /* The members of a DxlAttr. */
+    DXL_KIND_FLAG,
+    DXL_KIND_INT,
+    DXL_KIND_REAL,
+    DXL_KIND_TEXT,
+    DXL_KIND_MDID,
+    DXL_KIND_INTS,
+    DXL_KIND_INT_LISTS,
+    /* Other spellings of those, which only the tables below use. */
+    DXL_KIND_ID,      /* an integer from 0 to INT32_MAX */
+    DXL_KIND_ROUNDED, /* a real, written to six decimals */
+    DXL_KIND_OID,     /* an Mdid, written as a bare oid */
+    DXL_KIND_OIDS,    /* ints that are oids */
+    DXL_KIND_MDIDS,   /* the same, written as Mdids */
 } DxlKind;
 
 /* Text is no attribute in XML: it holds the characters inside a Comment or a Stacktrace. */
@@ -42,14 +42,14 @@ typedef enum DxlKind {
     X(BinaryCoercible, FLAG)                       \
     X(Bound, TEXT)                                 \
     X(BroadcastThreshold, INT)                     \
-    X(CTEId, INT)                                  \
+    X(CTEId, ID)                                   \
     X(CTEInliningCutoff, INT)                      \
     X(CastAcrossInputs, FLAG)                      \
     X(CastFuncId, MDID)                            \
     X(Closed, FLAG)                                \
     X(CoercePathType, INT)                         \
     X(CoercionForm, INT)                           \
-    X(ColId, INT)                                  \
+    X(ColId, ID)                                   \
     X(ColName, TEXT)                               \
     X(ColStatsMissing, FLAG)                       \
     X(ColWidth, INT)                               \
@@ -239,7 +239,7 @@ typedef enum DxlKind {
     X(SpaceSize, INT)                              \
     X(Stability, TEXT)                             \
     X(StartInRange, OID)                           \
-    X(StartupCost, REAL)                           \
+    X(StartupCost, ROUNDED)                        \
     X(StorageType, TEXT)                           \
     X(StreamSafe, FLAG)                            \
     X(SubPlanType, TEXT)                           \
@@ -251,7 +251,7 @@ typedef enum DxlKind {
     X(TimeThreshold, INT)                          \
     X(To, INT)                                     \
     X(TopLimitUnderDML, FLAG)                      \
-    X(TotalCost, REAL)                             \
+    X(TotalCost, ROUNDED)                          \
     X(TrailingBoundary, TEXT)                      \
     X(TupleOidCol, INT)                            \
     X(Type, MDID)                                  \
@@ -271,283 +271,347 @@ typedef enum DxlKind {
     X(WindowStrategy, TEXT)                        \
     X(XformBindThreshold, INT)
 
-#define DXL_ELEMENTS(X)              \
-    X(AggFunc, 0)                    \
-    X(Aggregate, 0)                  \
-    X(And, 0)                        \
-    X(Append, 0)                     \
-    X(Array, 0)                      \
-    X(ArrayCoerceCast, 0)            \
-    X(ArrayCoerceExpr, 0)            \
-    X(ArrayComp, 0)                  \
-    X(ArrayIndexList, 0)             \
-    X(ArrayRef, 0)                   \
-    X(ArrayType, 0)                  \
-    X(Assert, 0)                     \
-    X(AssertConstraint, 0)           \
-    X(AssertConstraintList, 0)       \
-    X(AssignExpr, 0)                 \
-    X(AvgAgg, 0)                     \
-    X(BitmapAnd, 0)                  \
-    X(BitmapIndexProbe, 0)           \
-    X(BitmapOr, 0)                   \
-    X(BitmapTableScan, 0)            \
-    X(BoolExpr, 0)                   \
-    X(BroadcastMotion, 0)            \
-    X(CTASOption, 0)                 \
-    X(CTASOptions, 0)                \
-    X(CTASRelation, 0)               \
-    X(CTEConfig, 0)                  \
-    X(CTEConsumer, 0)                \
-    X(CTEList, 0)                    \
-    X(CTEProducer, 0)                \
-    X(CaseTest, 0)                   \
-    X(Cast, 0)                       \
-    X(CheckConstraint, 0)            \
-    X(CheckConstraints, 0)           \
-    X(Coalesce, 0)                   \
-    X(CoerceToDomain, 0)             \
-    X(CoerceViaIO, 0)                \
-    X(Column, 0)                     \
-    X(ColumnStatistics, 0)           \
-    X(Columns, 0)                    \
-    X(Comment, 0)                    \
-    X(Commutator, 0)                 \
-    X(Comparison, 0)                 \
-    X(ComparisonOp, 0)               \
-    X(ConstTuple, 0)                 \
-    X(ConstValue, 0)                 \
-    X(Cost, 0)                       \
-    X(CostModelConfig, 0)            \
-    X(CostParam, 0)                  \
-    X(CostParams, 0)                 \
-    X(CountAgg, 0)                   \
-    X(DMLAction, 0)                  \
-    X(DMLDelete, 0)                  \
-    X(DMLInsert, 0)                  \
-    X(DMLUpdate, 0)                  \
-    X(DXLMessage, 0)                 \
-    X(Datum, 0)                      \
-    X(DefaultPart, 0)                \
-    X(DefaultValue, 0)               \
-    X(DerivedColumnStats, 0)         \
-    X(DerivedRelationStats, 0)       \
-    X(Defect, 0)                     \
-    X(Difference, 0)                 \
-    X(DifferenceAll, 0)              \
-    X(DirectDispatchInfo, 0)         \
-    X(DistrOpclass, 0)               \
-    X(DistrOpclasses, 0)             \
-    X(DistrOpfamilies, 0)            \
-    X(DistrOpfamily, 0)              \
-    X(DynamicBitmapTableScan, 0)     \
-    X(DynamicForeignScan, 0)         \
-    X(DynamicIndexOnlyScan, 0)       \
-    X(DynamicIndexScan, 0)           \
-    X(DynamicTableScan, 0)           \
-    X(EnumeratorConfig, 0)           \
-    X(EqualityOp, 0)                 \
-    X(ExtParam, 0)                   \
-    X(ExtendedStatistics, 0)         \
-    X(ExtendedStatisticsInfo, 0)     \
-    X(ExternalPartition, 0)          \
-    X(ExternalPartitions, 0)         \
-    X(ExternalRelation, 0)           \
-    X(ExternalScan, 0)               \
-    X(FIELDSELECT, 0)                \
-    X(Filter, 0)                     \
-    X(ForeignScan, 0)                \
-    X(FuncExpr, 0)                   \
-    X(GPDBAgg, 0)                    \
-    X(GPDBFunc, 0)                   \
-    X(GPDBScalarOp, 0)               \
-    X(GPDBTrigger, 0)                \
-    X(GatherMotion, 0)               \
-    X(GreaterThanEqualsOp, 0)        \
-    X(GreaterThanOp, 0)              \
-    X(GroupingColumn, 0)             \
-    X(GroupingColumns, 0)            \
-    X(HashCondList, 0)               \
-    X(HashExpr, 0)                   \
-    X(HashExprList, 0)               \
-    X(HashJoin, 0)                   \
-    X(HashOpfamily, 0)               \
-    X(Hint, 0)                       \
-    X(HostExpr, 0)                   \
-    X(Ident, 0)                      \
-    X(If, 0)                         \
-    X(Index, 0)                      \
-    X(IndexCondList, 0)              \
-    X(IndexDescriptor, 0)            \
-    X(IndexInfo, 0)                  \
-    X(IndexInfoList, 0)              \
-    X(IndexOnlyScan, 0)              \
-    X(IndexScan, 0)                  \
-    X(InequalityOp, 0)               \
-    X(IntermediateResultType, 0)     \
-    X(Intersect, 0)                  \
-    X(IntersectAll, 0)               \
-    X(InverseOp, 0)                  \
-    X(IsDistinctFrom, 0)             \
-    X(IsFalse, 0)                    \
-    X(IsNotFalse, 0)                 \
-    X(IsNotNull, 0)                  \
-    X(IsNotTrue, 0)                  \
-    X(IsNotUnknown, 0)               \
-    X(IsNull, 0)                     \
-    X(IsTrue, 0)                     \
-    X(IsUnknown, 0)                  \
-    X(JoinFilter, 0)                 \
-    X(JoinHint, 0)                   \
-    X(JoinTypeHint, 0)               \
-    X(KeyValue, 0)                   \
-    X(LeadingEdge, 0)                \
-    X(LeftType, 0)                   \
-    X(LegacyDistrOpfamily, 0)        \
-    X(LegacyHashOpfamily, 0)         \
-    X(LessThanEqualsOp, 0)           \
-    X(LessThanOp, 0)                 \
-    X(Limit, 0)                      \
-    X(LimitCount, 0)                 \
-    X(LimitOffset, 0)                \
-    X(LogicalCTAS, 0)                \
-    X(LogicalCTEAnchor, 0)           \
-    X(LogicalCTEConsumer, 0)         \
-    X(LogicalCTEProducer, 0)         \
-    X(LogicalConstTable, 0)          \
-    X(LogicalDelete, 0)              \
-    X(LogicalExternalGet, 0)         \
-    X(LogicalForeignGet, 0)          \
-    X(LogicalGet, 0)                 \
-    X(LogicalGroupBy, 0)             \
-    X(LogicalInsert, 0)              \
-    X(LogicalJoin, 0)                \
-    X(LogicalLimit, 0)               \
-    X(LogicalProject, 0)             \
-    X(LogicalSelect, 0)              \
-    X(LogicalTVF, 0)                 \
-    X(LogicalUpdate, 0)              \
-    X(LogicalWindow, 0)              \
-    X(LowerBound, 0)                 \
-    X(MDCast, 0)                     \
-    X(MDRequest, 0)                  \
-    X(MDScalarComparison, 0)         \
-    X(MVDependency, 0)               \
-    X(MVDependencyList, 0)           \
-    X(MVNDistinct, 0)                \
-    X(MVNDistinctList, 0)            \
-    X(Materialize, 0)                \
-    X(MaxAgg, 0)                     \
-    X(Maximum, 0)                    \
-    X(Mdid, 0)                       \
-    X(MergeCondList, 0)              \
-    X(MergeJoin, 0)                  \
-    X(Metadata, 0)                   \
-    X(MinAgg, 0)                     \
-    X(Minimum, 0)                    \
-    X(NLJIndexParam, 0)              \
-    X(NLJIndexParamList, 0)          \
-    X(NestedLoopJoin, 0)             \
-    X(Not, 0)                        \
-    X(NullIf, 0)                     \
-    X(OneTimeFilter, 0)              \
-    X(OpExpr, 0)                     \
-    X(OpFunc, 0)                     \
-    X(Opfamilies, 0)                 \
-    X(Opfamily, 0)                   \
-    X(OptimizerConfig, 0)            \
-    X(Or, 0)                         \
-    X(OutputColumns, 0)              \
-    X(Param, 0)                      \
-    X(ParamList, 0)                  \
-    X(PartBound, 0)                  \
-    X(PartBoundInclusion, 0)         \
-    X(PartBoundOpen, 0)              \
-    X(PartConstraint, 0)             \
-    X(PartEqFilterElems, 0)          \
-    X(PartEqFilters, 0)              \
-    X(PartFilterExpr, 0)             \
-    X(PartFilters, 0)                \
-    X(PartListNullTest, 0)           \
-    X(PartListValues, 0)             \
-    X(PartOid, 0)                    \
-    X(PartOpfamily, 0)               \
-    X(PartSelected, 0)               \
-    X(Partition, 0)                  \
-    X(PartitionSelector, 0)          \
-    X(Partitions, 0)                 \
-    X(PhysicalCTAS, 0)               \
-    X(Plan, 0)                       \
-    X(PlanHint, 0)                   \
-    X(PrintableFilter, 0)            \
-    X(ProjElem, 0)                   \
-    X(ProjList, 0)                   \
-    X(PropagationExpression, 0)      \
-    X(Properties, 0)                 \
-    X(Query, 0)                      \
-    X(RandomMotion, 0)               \
-    X(RecheckCond, 0)                \
-    X(RedistributeMotion, 0)         \
-    X(RefExpr, 0)                    \
-    X(Relation, 0)                   \
-    X(RelationExtendedStatistics, 0) \
-    X(RelationStatistics, 0)         \
-    X(ResidualFilter, 0)             \
-    X(Result, 0)                     \
-    X(ResultType, 0)                 \
-    X(RightType, 0)                  \
-    X(RoutedDistributeMotion, 0)     \
-    X(RowHint, 0)                    \
-    X(RowTrigger, 0)                 \
-    X(ScalarExpr, 0)                 \
-    X(ScalarSubquery, 0)             \
-    X(ScanHint, 0)                   \
-    X(SearchStage, 0)                \
-    X(SearchStrategy, 0)             \
-    X(Sequence, 0)                   \
-    X(Sort, 0)                       \
-    X(SortGroupClause, 0)            \
-    X(SortingColumn, 0)              \
-    X(SortingColumnList, 0)          \
-    X(Split, 0)                      \
-    X(Stacktrace, 0)                 \
-    X(Statistics, 0)                 \
-    X(StatisticsConfig, 0)           \
-    X(StatsBucket, 0)                \
-    X(SubPlan, 0)                    \
-    X(SubqueryAll, 0)                \
-    X(SubqueryAny, 0)                \
-    X(SubqueryExists, 0)             \
-    X(SubqueryNotExists, 0)          \
-    X(SubqueryScan, 0)               \
-    X(SumAgg, 0)                     \
-    X(Switch, 0)                     \
-    X(SwitchCase, 0)                 \
-    X(TableDescriptor, 0)            \
-    X(TableScan, 0)                  \
-    X(TableValuedFunction, 0)        \
-    X(TestExpr, 0)                   \
-    X(Thread, 0)                     \
-    X(TraceFlags, 0)                 \
-    X(TrailingEdge, 0)               \
-    X(Trigger, 0)                    \
-    X(Triggers, 0)                   \
-    X(Type, 0)                       \
-    X(TypeRequest, 0)                \
-    X(Union, 0)                      \
-    X(UnionAll, 0)                   \
-    X(UpperBound, 0)                 \
-    X(Values, 0)                     \
-    X(ValuesList, 0)                 \
-    X(Window, 0)                     \
-    X(WindowFrame, 0)                \
-    X(WindowFunc, 0)                 \
-    X(WindowKey, 0)                  \
-    X(WindowKeyList, 0)              \
-    X(WindowOids, 0)                 \
-    X(WindowSpec, 0)                 \
-    X(WindowSpecList, 0)             \
-    X(Xform, 0)
+/* Attributes whose kind differs on one element. A value records its own kind, so code uses the same key
+ * there, with the accessor that suits. */
+#define DXL_KIND_EXCEPTIONS(X)     \
+    X(Cost, Rows, ROUNDED)         \
+    X(Cost, Width, INT)            \
+    X(CostParam, LowerBound, REAL) \
+    X(MVNDistinct, Attno, INTS)    \
+    X(OpExpr, OperatorType, MDID)  \
+    X(RowTrigger, Type, INT)       \
+    X(SortGroupClause, SortOperatorMdid, OID)
+
+/* What an element can stand for. A PART stands only where its parent names it. */
+#define DXL_ROLES(X)                                  \
+    X(PART, "a part")                                 \
+    X(SECTION, "a section such as Query or Metadata") \
+    X(METADATA, "a metadata object")                  \
+    X(SCALAR, "a scalar expression")                  \
+    X(LOGICAL, "a logical operator")                  \
+    X(PHYSICAL, "a physical operator")                \
+    X(BITMAP, "a bitmap expression")
+
+/* X(name, role, (required attributes), children)
+ *
+ * Children are a LIST, in this order, or a SET, in any. Each term names an element or a role, and takes ONE,
+ * MAYBE one, ANY number or SOME (at least one). PROJECTS is Properties and ProjList; FILTERS adds Filter.
+ * vocabulary.c spells these and the ..._PARTS out. */
+/* clang-format off */
+#define DXL_ELEMENTS(X) \
+    /* Envelope and configuration */ \
+    X(DXLMessage, PART, (), SET(ANY(SECTION))) \
+    X(Thread, SECTION, (), SET(ANY(SECTION))) \
+    X(Comment, SECTION, (), EMPTY) \
+    X(Stacktrace, SECTION, (), EMPTY) \
+    X(Defect, METADATA, (ATTR_Name, ATTR_ErrorMessage), EMPTY) \
+    X(Setting, SECTION, (ATTR_Name, ATTR_Value), EMPTY) \
+    X(OptimizerConfig, SECTION, (), SET(MAYBE(EnumeratorConfig), MAYBE(StatisticsConfig), \
+      MAYBE(CTEConfig), MAYBE(WindowOids), MAYBE(CostModelConfig), MAYBE(Hint), MAYBE(PlanHint), \
+      MAYBE(TraceFlags))) \
+    X(EnumeratorConfig, PART, (), EMPTY) \
+    X(StatisticsConfig, PART, (), EMPTY) \
+    X(CTEConfig, PART, (), EMPTY) \
+    X(WindowOids, PART, (), EMPTY) \
+    X(CostModelConfig, PART, (), LIST(MAYBE(CostParams))) \
+    X(CostParams, PART, (), LIST(ANY(CostParam))) \
+    X(CostParam, PART, (ATTR_Name, ATTR_Value), EMPTY) \
+    X(Hint, PART, (), EMPTY) \
+    X(TraceFlags, SECTION, (ATTR_Value), EMPTY) \
+    X(PlanHint, SECTION, (), SET(ANY(ScanHint), ANY(RowHint), ANY(JoinHint), ANY(JoinTypeHint))) \
+    X(ScanHint, PART, (ATTR_Alias, ATTR_OperatorName), EMPTY) \
+    X(RowHint, PART, (ATTR_Alias, ATTR_Rows, ATTR_Kind), EMPTY) \
+    X(JoinHint, PART, (ATTR_Leading), EMPTY) \
+    X(JoinTypeHint, PART, (ATTR_Alias, ATTR_JoinType), EMPTY) \
+    X(SearchStrategy, SECTION, (), LIST(ANY(SearchStage))) \
+    X(SearchStage, PART, (), LIST(ANY(Xform))) \
+    X(Xform, PART, (ATTR_Name), EMPTY) \
+    X(MDRequest, SECTION, (), SET(ANY(Mdid), ANY(TypeRequest))) \
+    X(Mdid, PART, (ATTR_Value), EMPTY) \
+    X(TypeRequest, PART, (), EMPTY) \
+    X(ScalarExpr, SECTION, (), LIST(ONE(SCALAR))) \
+    X(Statistics, SECTION, (), LIST(ANY(DerivedRelationStats))) \
+    /* Metadata */ \
+    X(Metadata, SECTION, (), LIST(ANY(METADATA))) \
+    X(Relation, METADATA, (ATTR_Mdid, ATTR_Name, ATTR_DistributionPolicy), SET(RELATION_PARTS)) \
+    X(ExternalRelation, METADATA, (ATTR_Mdid, ATTR_Name, ATTR_DistributionPolicy), SET(RELATION_PARTS)) \
+    X(CTASRelation, METADATA, (ATTR_Mdid, ATTR_Name, ATTR_DistributionPolicy), SET(ONE(Columns), \
+      MAYBE(CTASOptions), MAYBE(DistrOpfamilies), MAYBE(DistrOpclasses))) \
+    X(Columns, PART, (), LIST(ANY(Column))) \
+    X(Column, PART, (ATTR_Attno), LIST(MAYBE(DefaultValue))) \
+    X(DefaultValue, PART, (), LIST(MAYBE(SCALAR))) \
+    X(IndexInfoList, PART, (), LIST(ANY(IndexInfo))) \
+    X(IndexInfo, PART, (ATTR_Mdid), EMPTY) \
+    X(Triggers, PART, (), LIST(ANY(Trigger))) \
+    X(Trigger, PART, (ATTR_Mdid), EMPTY) \
+    X(CheckConstraints, PART, (), LIST(ANY(CheckConstraint))) \
+    X(CheckConstraint, METADATA, (ATTR_Mdid), LIST(MAYBE(SCALAR))) \
+    X(DistrOpfamilies, PART, (), LIST(ANY(DistrOpfamily))) \
+    X(DistrOpfamily, PART, (ATTR_Mdid), EMPTY) \
+    X(DistrOpclasses, PART, (), LIST(ANY(DistrOpclass))) \
+    X(DistrOpclass, PART, (ATTR_Mdid), EMPTY) \
+    X(Partitions, PART, (), LIST(ANY(Partition))) \
+    X(Partition, PART, (ATTR_Mdid), EMPTY) \
+    X(ExternalPartitions, PART, (), LIST(ANY(ExternalPartition))) \
+    X(ExternalPartition, PART, (ATTR_Mdid), EMPTY) \
+    X(PartConstraint, PART, (), LIST(MAYBE(SCALAR))) \
+    X(CTASOptions, PART, (), LIST(ANY(CTASOption))) \
+    X(CTASOption, PART, (ATTR_Name), EMPTY) \
+    X(Index, METADATA, (ATTR_Mdid, ATTR_Name, ATTR_KeyColumns), SET(MAYBE(Opfamilies), \
+      MAYBE(PartConstraint), ANY(Partitions))) \
+    X(Opfamilies, PART, (), LIST(ANY(Opfamily))) \
+    X(Opfamily, PART, (ATTR_Mdid), EMPTY) \
+    X(GPDBTrigger, METADATA, (ATTR_Mdid, ATTR_Name), EMPTY) \
+    X(Type, METADATA, (ATTR_Mdid, ATTR_Name), SET(MAYBE(DistrOpfamily), MAYBE(LegacyDistrOpfamily), \
+      MAYBE(PartOpfamily), MAYBE(EqualityOp), MAYBE(InequalityOp), MAYBE(LessThanOp), \
+      MAYBE(LessThanEqualsOp), MAYBE(GreaterThanOp), MAYBE(GreaterThanEqualsOp), MAYBE(ComparisonOp), \
+      MAYBE(ArrayType), MAYBE(MinAgg), MAYBE(MaxAgg), MAYBE(AvgAgg), MAYBE(SumAgg), MAYBE(CountAgg))) \
+    X(LegacyDistrOpfamily, PART, (ATTR_Mdid), EMPTY) \
+    X(PartOpfamily, PART, (ATTR_Mdid), EMPTY) \
+    X(EqualityOp, PART, (ATTR_Mdid), EMPTY) \
+    X(InequalityOp, PART, (ATTR_Mdid), EMPTY) \
+    X(LessThanOp, PART, (ATTR_Mdid), EMPTY) \
+    X(LessThanEqualsOp, PART, (ATTR_Mdid), EMPTY) \
+    X(GreaterThanOp, PART, (ATTR_Mdid), EMPTY) \
+    X(GreaterThanEqualsOp, PART, (ATTR_Mdid), EMPTY) \
+    X(ComparisonOp, PART, (ATTR_Mdid), EMPTY) \
+    X(ArrayType, PART, (ATTR_Mdid), EMPTY) \
+    X(MinAgg, PART, (ATTR_Mdid), EMPTY) \
+    X(MaxAgg, PART, (ATTR_Mdid), EMPTY) \
+    X(AvgAgg, PART, (ATTR_Mdid), EMPTY) \
+    X(SumAgg, PART, (ATTR_Mdid), EMPTY) \
+    X(CountAgg, PART, (ATTR_Mdid), EMPTY) \
+    X(GPDBScalarOp, METADATA, (ATTR_Mdid, ATTR_Name), SET(MAYBE(LeftType), MAYBE(RightType), \
+      ONE(ResultType), MAYBE(OpFunc), MAYBE(Commutator), MAYBE(InverseOp), MAYBE(HashOpfamily), \
+      MAYBE(LegacyHashOpfamily), MAYBE(Opfamilies))) \
+    X(LeftType, PART, (ATTR_Mdid), EMPTY) \
+    X(RightType, PART, (ATTR_Mdid), EMPTY) \
+    X(ResultType, PART, (ATTR_Mdid), EMPTY) \
+    X(OpFunc, PART, (ATTR_Mdid), EMPTY) \
+    X(Commutator, PART, (ATTR_Mdid), EMPTY) \
+    X(InverseOp, PART, (ATTR_Mdid), EMPTY) \
+    X(HashOpfamily, PART, (ATTR_Mdid), EMPTY) \
+    X(LegacyHashOpfamily, PART, (ATTR_Mdid), EMPTY) \
+    X(GPDBFunc, METADATA, (ATTR_Mdid, ATTR_Name, ATTR_Stability), \
+      LIST(ONE(ResultType), MAYBE(OutputColumns))) \
+    X(GPDBAgg, METADATA, (ATTR_Mdid, ATTR_Name), LIST(ONE(ResultType), ONE(IntermediateResultType))) \
+    X(IntermediateResultType, PART, (ATTR_Mdid), EMPTY) \
+    X(MDCast, METADATA, (ATTR_Mdid, ATTR_SourceTypeId, ATTR_DestinationTypeId), EMPTY) \
+    X(ArrayCoerceCast, METADATA, (ATTR_Mdid, ATTR_SourceTypeId, ATTR_DestinationTypeId), EMPTY) \
+    X(MDScalarComparison, METADATA, (ATTR_Mdid, ATTR_OperatorMdid), EMPTY) \
+    X(RelationStatistics, METADATA, (ATTR_Mdid, ATTR_Rows), EMPTY) \
+    X(ColumnStatistics, METADATA, (ATTR_Mdid), LIST(ANY(StatsBucket))) \
+    X(StatsBucket, PART, (ATTR_Frequency, ATTR_DistinctValues), LIST(ONE(LowerBound), ONE(UpperBound))) \
+    X(LowerBound, PART, (ATTR_TypeMdid), EMPTY) \
+    X(UpperBound, PART, (ATTR_TypeMdid), EMPTY) \
+    X(RelationExtendedStatistics, METADATA, (ATTR_Mdid), LIST(ANY(ExtendedStatisticsInfo))) \
+    X(ExtendedStatisticsInfo, PART, (ATTR_Oid, ATTR_Kind), EMPTY) \
+    X(ExtendedStatistics, METADATA, (ATTR_Mdid), SET(MAYBE(MVDependencyList), MAYBE(MVNDistinctList))) \
+    X(MVDependencyList, PART, (), LIST(ANY(MVDependency))) \
+    X(MVDependency, PART, (ATTR_Degree, ATTR_From, ATTR_To), EMPTY) \
+    X(MVNDistinctList, PART, (), LIST(ANY(MVNDistinct))) \
+    X(MVNDistinct, PART, (ATTR_MVNDistinct, ATTR_Attno), EMPTY) \
+    /* Scalars */ \
+    X(Ident, SCALAR, (ATTR_ColId, ATTR_ColName, ATTR_TypeMdid), EMPTY) \
+    X(ConstValue, SCALAR, (ATTR_TypeMdid), EMPTY) \
+    X(Datum, PART, (ATTR_TypeMdid), EMPTY) \
+    X(ExtParam, SCALAR, (ATTR_ParamId, ATTR_TypeMdid), EMPTY) \
+    X(And, SCALAR, (), LIST(SOME(SCALAR))) \
+    X(Or, SCALAR, (), LIST(SOME(SCALAR))) \
+    X(Not, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsNull, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsNotNull, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsTrue, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsNotTrue, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsFalse, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsNotFalse, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsUnknown, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(IsNotUnknown, SCALAR, (), LIST(ONE(SCALAR))) \
+    X(Comparison, SCALAR, (ATTR_ComparisonOperator, ATTR_OperatorMdid), LIST(ONE(SCALAR), ONE(SCALAR))) \
+    X(IsDistinctFrom, SCALAR, (ATTR_OperatorMdid), LIST(ONE(SCALAR), ONE(SCALAR))) \
+    X(OpExpr, SCALAR, (ATTR_OperatorName, ATTR_OperatorMdid), LIST(ONE(SCALAR), MAYBE(SCALAR))) \
+    X(FuncExpr, SCALAR, (ATTR_FuncId, ATTR_TypeMdid), LIST(ANY(SCALAR))) \
+    X(HostExpr, SCALAR, (ATTR_HostId, ATTR_TypeMdid), LIST(ANY(SCALAR))) \
+    X(Cast, SCALAR, (ATTR_TypeMdid), LIST(ONE(SCALAR))) \
+    X(CoerceToDomain, SCALAR, (ATTR_TypeMdid), LIST(ONE(SCALAR))) \
+    X(CoerceViaIO, SCALAR, (ATTR_TypeMdid), LIST(ONE(SCALAR))) \
+    X(ArrayCoerceExpr, SCALAR, (ATTR_TypeMdid), LIST(ONE(SCALAR), MAYBE(SCALAR))) \
+    X(If, SCALAR, (ATTR_TypeMdid), LIST(ONE(SCALAR), ONE(SCALAR), ONE(SCALAR))) \
+    X(Switch, SCALAR, (ATTR_TypeMdid), LIST(ONE(SCALAR), SOME(SwitchCase), MAYBE(SCALAR))) \
+    X(SwitchCase, PART, (), LIST(ONE(SCALAR), ONE(SCALAR))) \
+    X(CaseTest, SCALAR, (ATTR_TypeMdid), EMPTY) \
+    X(Coalesce, SCALAR, (ATTR_TypeMdid), LIST(SOME(SCALAR))) \
+    X(Minimum, SCALAR, (ATTR_TypeMdid), LIST(SOME(SCALAR))) \
+    X(Maximum, SCALAR, (ATTR_TypeMdid), LIST(SOME(SCALAR))) \
+    X(NullIf, SCALAR, (ATTR_OperatorMdid, ATTR_TypeMdid), LIST(ONE(SCALAR), ONE(SCALAR))) \
+    X(Array, SCALAR, (ATTR_ArrayType, ATTR_ElementType), LIST(ANY(SCALAR))) \
+    X(ArrayComp, SCALAR, (ATTR_OperatorName, ATTR_OperatorMdid, ATTR_OperatorType), \
+      LIST(ONE(SCALAR), ONE(SCALAR))) \
+    X(ArrayRef, SCALAR, (ATTR_ElementType, ATTR_ArrayType, ATTR_TypeMdid), \
+      LIST(ONE(ArrayIndexList), ONE(ArrayIndexList), ONE(RefExpr), ONE(AssignExpr))) \
+    X(ArrayIndexList, PART, (ATTR_Bound), LIST(ANY(SCALAR))) \
+    X(RefExpr, PART, (), LIST(ONE(SCALAR))) \
+    X(AssignExpr, PART, (), LIST(MAYBE(SCALAR))) \
+    X(FIELDSELECT, SCALAR, (ATTR_FieldType, ATTR_FieldNumber), LIST(ONE(SCALAR))) \
+    X(AggFunc, SCALAR, (ATTR_AggMdid, ATTR_AggStage), LIST(ANY(SCALAR), ANY(ValuesList))) \
+    X(ValuesList, PART, (), LIST(ANY(SCALAR), ANY(SortGroupClause))) \
+    X(SortGroupClause, PART, (ATTR_Index), EMPTY) \
+    X(WindowFunc, SCALAR, (ATTR_Mdid, ATTR_TypeMdid), LIST(ANY(SCALAR), ANY(ValuesList))) \
+    X(ScalarSubquery, SCALAR, (ATTR_ColId), LIST(ONE(LOGICAL))) \
+    X(SubqueryExists, SCALAR, (), LIST(ONE(LOGICAL))) \
+    X(SubqueryNotExists, SCALAR, (), LIST(ONE(LOGICAL))) \
+    X(SubqueryAny, SCALAR, (ATTR_OperatorName, ATTR_OperatorMdid, ATTR_ColId), \
+      LIST(ONE(SCALAR), ONE(LOGICAL))) \
+    X(SubqueryAll, SCALAR, (ATTR_OperatorName, ATTR_OperatorMdid, ATTR_ColId), \
+      LIST(ONE(SCALAR), ONE(LOGICAL))) \
+    X(SubPlan, SCALAR, (ATTR_TypeMdid), LIST(MAYBE(TestExpr), ONE(ParamList), ONE(PHYSICAL))) \
+    X(TestExpr, PART, (), LIST(MAYBE(SCALAR))) \
+    X(ParamList, PART, (), LIST(ANY(Param))) \
+    X(Param, PART, (ATTR_ColId, ATTR_ColName, ATTR_TypeMdid), EMPTY) \
+    X(DMLAction, SCALAR, (), EMPTY) \
+    X(PartBound, SCALAR, (ATTR_Level, ATTR_Type, ATTR_LowerBound), EMPTY) \
+    X(PartBoundInclusion, SCALAR, (ATTR_Level, ATTR_LowerBound), EMPTY) \
+    X(PartBoundOpen, SCALAR, (ATTR_Level, ATTR_LowerBound), EMPTY) \
+    X(DefaultPart, SCALAR, (ATTR_Level), EMPTY) \
+    X(PartOid, SCALAR, (ATTR_Level), EMPTY) \
+    X(PartListValues, SCALAR, (ATTR_Level, ATTR_ResultType, ATTR_ElementType), EMPTY) \
+    X(PartListNullTest, SCALAR, (ATTR_Level, ATTR_IsNull), EMPTY) \
+    X(PartSelected, SCALAR, (), LIST(ANY(SCALAR))) \
+    /* Parts of both queries and plans */ \
+    X(TableDescriptor, PART, (ATTR_Mdid, ATTR_TableName), LIST(ONE(Columns))) \
+    X(ProjList, PART, (), LIST(ANY(ProjElem))) \
+    X(ProjElem, PART, (ATTR_ColId, ATTR_Alias), LIST(ONE(SCALAR))) \
+    X(GroupingColumns, PART, (), LIST(ANY(GroupingColumn))) \
+    X(GroupingColumn, PART, (ATTR_ColId), EMPTY) \
+    X(SortingColumnList, PART, (), LIST(ANY(SortingColumn))) \
+    X(SortingColumn, PART, (ATTR_ColId, ATTR_SortOperatorMdid, ATTR_SortOperatorName), EMPTY) \
+    X(LimitCount, PART, (), LIST(MAYBE(SCALAR))) \
+    X(LimitOffset, PART, (), LIST(MAYBE(SCALAR))) \
+    X(WindowFrame, PART, (ATTR_FrameSpec), LIST(ONE(TrailingEdge), ONE(LeadingEdge))) \
+    X(TrailingEdge, PART, (ATTR_TrailingBoundary), LIST(MAYBE(SCALAR))) \
+    X(LeadingEdge, PART, (ATTR_LeadingBoundary), LIST(MAYBE(SCALAR))) \
+    /* Queries */ \
+    X(Query, SECTION, (), LIST(ONE(OutputColumns), ONE(CTEList), ONE(LOGICAL))) \
+    X(OutputColumns, PART, (), LIST(ANY(Ident))) \
+    X(CTEList, PART, (), LIST(ANY(LogicalCTEProducer))) \
+    X(LogicalCTEProducer, PART, (ATTR_CTEId, ATTR_Columns), LIST(ONE(LOGICAL))) \
+    X(LogicalCTEAnchor, LOGICAL, (ATTR_CTEId), LIST(ONE(LOGICAL))) \
+    X(LogicalCTEConsumer, LOGICAL, (ATTR_CTEId, ATTR_Columns), EMPTY) \
+    X(LogicalGet, LOGICAL, (), LIST(ONE(TableDescriptor))) \
+    X(LogicalExternalGet, LOGICAL, (), LIST(ONE(TableDescriptor))) \
+    X(LogicalForeignGet, LOGICAL, (), LIST(ONE(TableDescriptor))) \
+    X(LogicalConstTable, LOGICAL, (), LIST(ONE(Columns), ANY(ConstTuple))) \
+    X(ConstTuple, PART, (), LIST(ANY(Datum))) \
+    X(LogicalTVF, LOGICAL, (ATTR_FuncId, ATTR_Name, ATTR_TypeMdid), LIST(ONE(Columns), ANY(SCALAR))) \
+    X(LogicalSelect, LOGICAL, (), LIST(ONE(SCALAR), ONE(LOGICAL))) \
+    X(LogicalProject, LOGICAL, (), LIST(ONE(ProjList), ONE(LOGICAL))) \
+    X(LogicalJoin, LOGICAL, (ATTR_JoinType), LIST(ONE(LOGICAL), SOME(LOGICAL), ONE(SCALAR))) \
+    X(LogicalGroupBy, LOGICAL, (), LIST(ONE(GroupingColumns), ONE(ProjList), ONE(LOGICAL))) \
+    X(LogicalLimit, LOGICAL, (), \
+      LIST(ONE(SortingColumnList), ONE(LimitCount), ONE(LimitOffset), ONE(LOGICAL))) \
+    X(LogicalWindow, LOGICAL, (), LIST(ONE(WindowSpecList), ONE(ProjList), ONE(LOGICAL))) \
+    X(WindowSpecList, PART, (), LIST(ANY(WindowSpec))) \
+    X(WindowSpec, PART, (), LIST(MAYBE(SortingColumnList), MAYBE(WindowFrame))) \
+    X(Union, LOGICAL, (ATTR_InputColumns), LIST(ONE(Columns), SOME(LOGICAL))) \
+    X(UnionAll, LOGICAL, (ATTR_InputColumns), LIST(ONE(Columns), SOME(LOGICAL))) \
+    X(Intersect, LOGICAL, (ATTR_InputColumns), LIST(ONE(Columns), SOME(LOGICAL))) \
+    X(IntersectAll, LOGICAL, (ATTR_InputColumns), LIST(ONE(Columns), SOME(LOGICAL))) \
+    X(Difference, LOGICAL, (ATTR_InputColumns), LIST(ONE(Columns), SOME(LOGICAL))) \
+    X(DifferenceAll, LOGICAL, (ATTR_InputColumns), LIST(ONE(Columns), SOME(LOGICAL))) \
+    X(LogicalInsert, LOGICAL, (ATTR_InsertColumns), LIST(ONE(TableDescriptor), ONE(LOGICAL))) \
+    X(LogicalDelete, LOGICAL, (ATTR_CtidCol), LIST(ONE(TableDescriptor), ONE(LOGICAL))) \
+    X(LogicalUpdate, LOGICAL, (ATTR_DeleteColumns, ATTR_InsertColumns, ATTR_CtidCol), \
+      LIST(ONE(TableDescriptor), ONE(LOGICAL))) \
+    X(LogicalCTAS, LOGICAL, (ATTR_Mdid, ATTR_Name, ATTR_DistributionPolicy, ATTR_InsertColumns), \
+      LIST(ONE(Columns), ONE(CTASOptions), MAYBE(DistrOpfamilies), MAYBE(DistrOpclasses), ONE(LOGICAL))) \
+    /* Plans */ \
+    X(Plan, SECTION, (), LIST(ONE(PHYSICAL), MAYBE(DirectDispatchInfo))) \
+    X(DirectDispatchInfo, PART, (), LIST(ANY(KeyValue))) \
+    X(KeyValue, PART, (), LIST(SOME(Datum))) \
+    X(Properties, PART, (), LIST(ONE(Cost), MAYBE(DerivedRelationStats))) \
+    X(Cost, PART, (), EMPTY) \
+    X(DerivedRelationStats, PART, (ATTR_Rows), LIST(ANY(DerivedColumnStats))) \
+    X(DerivedColumnStats, PART, (ATTR_ColId), LIST(ANY(StatsBucket))) \
+    X(Filter, PART, (), LIST(MAYBE(SCALAR))) \
+    X(OneTimeFilter, PART, (), LIST(MAYBE(SCALAR))) \
+    X(JoinFilter, PART, (), LIST(MAYBE(SCALAR))) \
+    X(RecheckCond, PART, (), LIST(MAYBE(SCALAR))) \
+    X(TableScan, PHYSICAL, (), LIST(FILTERS, ONE(TableDescriptor))) \
+    X(ExternalScan, PHYSICAL, (), LIST(FILTERS, ONE(TableDescriptor))) \
+    X(ForeignScan, PHYSICAL, (), LIST(FILTERS, ONE(TableDescriptor))) \
+    X(DynamicTableScan, PHYSICAL, (), LIST(FILTERS, MAYBE(Partitions), ONE(TableDescriptor))) \
+    X(DynamicForeignScan, PHYSICAL, (), LIST(FILTERS, MAYBE(Partitions), ONE(TableDescriptor))) \
+    X(IndexScan, PHYSICAL, (), LIST(INDEX_SCAN_PARTS)) \
+    X(IndexOnlyScan, PHYSICAL, (), LIST(INDEX_SCAN_PARTS)) \
+    X(DynamicIndexScan, PHYSICAL, (), LIST(INDEX_SCAN_PARTS)) \
+    X(DynamicIndexOnlyScan, PHYSICAL, (), LIST(INDEX_SCAN_PARTS)) \
+    X(IndexCondList, PART, (), LIST(ANY(SCALAR))) \
+    X(IndexDescriptor, PART, (ATTR_Mdid, ATTR_IndexName), EMPTY) \
+    X(BitmapTableScan, PHYSICAL, (), LIST(FILTERS, ONE(RecheckCond), ONE(BITMAP), ONE(TableDescriptor))) \
+    X(DynamicBitmapTableScan, PHYSICAL, (), \
+      LIST(FILTERS, ONE(RecheckCond), ONE(BITMAP), MAYBE(Partitions), ONE(TableDescriptor))) \
+    X(BitmapIndexProbe, BITMAP, (), LIST(ONE(IndexCondList), ONE(IndexDescriptor))) \
+    X(BitmapAnd, BITMAP, (), LIST(ONE(BITMAP), ONE(BITMAP))) \
+    X(BitmapOr, BITMAP, (), LIST(ONE(BITMAP), ONE(BITMAP))) \
+    X(TableValuedFunction, PHYSICAL, (ATTR_FuncId, ATTR_Name), LIST(PROJECTS, ANY(SCALAR))) \
+    X(Values, PHYSICAL, (), LIST(PROJECTS, ANY(ValuesList))) \
+    X(Result, PHYSICAL, (), LIST(FILTERS, ONE(OneTimeFilter), MAYBE(PHYSICAL))) \
+    X(SubqueryScan, PHYSICAL, (ATTR_Alias), LIST(FILTERS, ONE(PHYSICAL))) \
+    X(HashJoin, PHYSICAL, (ATTR_JoinType), \
+      LIST(FILTERS, ONE(JoinFilter), ONE(HashCondList), ONE(PHYSICAL), ONE(PHYSICAL))) \
+    X(MergeJoin, PHYSICAL, (ATTR_JoinType), \
+      LIST(FILTERS, ONE(JoinFilter), ONE(MergeCondList), ONE(PHYSICAL), ONE(PHYSICAL))) \
+    X(NestedLoopJoin, PHYSICAL, (ATTR_JoinType), \
+      LIST(FILTERS, ONE(JoinFilter), ONE(PHYSICAL), ONE(PHYSICAL), MAYBE(NLJIndexParamList))) \
+    X(HashCondList, PART, (), LIST(ANY(SCALAR))) \
+    X(MergeCondList, PART, (), LIST(ANY(SCALAR))) \
+    X(NLJIndexParamList, PART, (), LIST(ANY(NLJIndexParam))) \
+    X(NLJIndexParam, PART, (ATTR_ColId, ATTR_ColName, ATTR_TypeMdid), EMPTY) \
+    X(Aggregate, PHYSICAL, (ATTR_AggregationStrategy), \
+      LIST(ONE(Properties), ONE(GroupingColumns), ONE(ProjList), ONE(Filter), ONE(PHYSICAL))) \
+    X(Window, PHYSICAL, (), LIST(FILTERS, ONE(PHYSICAL), ONE(WindowKeyList))) \
+    X(WindowKeyList, PART, (), LIST(ANY(WindowKey))) \
+    X(WindowKey, PART, (), LIST(ONE(SortingColumnList), MAYBE(WindowFrame))) \
+    X(Sort, PHYSICAL, (), \
+      LIST(FILTERS, ONE(SortingColumnList), ONE(LimitCount), ONE(LimitOffset), ONE(PHYSICAL))) \
+    X(Limit, PHYSICAL, (), LIST(PROJECTS, ONE(PHYSICAL), ONE(LimitCount), ONE(LimitOffset))) \
+    X(Materialize, PHYSICAL, (), LIST(FILTERS, ONE(PHYSICAL))) \
+    X(Append, PHYSICAL, (), LIST(FILTERS, SOME(PHYSICAL))) \
+    X(Sequence, PHYSICAL, (), LIST(PROJECTS, SOME(PHYSICAL))) \
+    X(CTEProducer, PHYSICAL, (ATTR_CTEId, ATTR_Columns), LIST(PROJECTS, ONE(PHYSICAL))) \
+    X(CTEConsumer, PHYSICAL, (ATTR_CTEId, ATTR_Columns), LIST(PROJECTS)) \
+    X(GatherMotion, PHYSICAL, (), LIST(FILTERS, ONE(SortingColumnList), ONE(PHYSICAL))) \
+    X(BroadcastMotion, PHYSICAL, (), LIST(FILTERS, ONE(SortingColumnList), ONE(PHYSICAL))) \
+    X(RandomMotion, PHYSICAL, (), LIST(FILTERS, ONE(SortingColumnList), ONE(PHYSICAL))) \
+    X(RoutedDistributeMotion, PHYSICAL, (ATTR_SegmentIdCol), \
+      LIST(FILTERS, ONE(SortingColumnList), ONE(PHYSICAL))) \
+    X(RedistributeMotion, PHYSICAL, (), \
+      LIST(FILTERS, ONE(SortingColumnList), ONE(HashExprList), ONE(PHYSICAL))) \
+    X(HashExprList, PART, (), LIST(ANY(HashExpr))) \
+    X(HashExpr, PART, (), LIST(ONE(SCALAR))) \
+    X(PartitionSelector, PHYSICAL, (ATTR_RelationMdid), LIST(PROJECTS, MAYBE(PartEqFilters), \
+      MAYBE(PartFilters), MAYBE(ResidualFilter), MAYBE(PropagationExpression), MAYBE(PrintableFilter), \
+      MAYBE(PartFilterExpr), MAYBE(PHYSICAL))) \
+    X(PartEqFilters, PART, (), SET(ANY(SCALAR), ANY(PartEqFilterElems))) \
+    X(PartEqFilterElems, PART, (), LIST(ANY(SCALAR))) \
+    X(PartFilters, PART, (), LIST(ANY(SCALAR))) \
+    X(ResidualFilter, PART, (), LIST(ONE(SCALAR))) \
+    X(PropagationExpression, PART, (), LIST(ONE(SCALAR))) \
+    X(PrintableFilter, PART, (), LIST(ONE(SCALAR))) \
+    X(PartFilterExpr, PART, (), LIST(ONE(SCALAR))) \
+    X(Assert, PHYSICAL, (ATTR_ErrorCode), LIST(PROJECTS, ONE(AssertConstraintList), ONE(PHYSICAL))) \
+    X(AssertConstraintList, PART, (), LIST(ANY(AssertConstraint))) \
+    X(AssertConstraint, PART, (ATTR_ErrorMessage), LIST(ONE(SCALAR))) \
+    X(DMLInsert, PHYSICAL, (ATTR_Columns), LIST(DML_PARTS)) \
+    X(DMLDelete, PHYSICAL, (ATTR_Columns), LIST(DML_PARTS)) \
+    X(DMLUpdate, PHYSICAL, (ATTR_Columns), LIST(DML_PARTS)) \
+    X(Split, PHYSICAL, (ATTR_DeleteColumns, ATTR_InsertColumns, ATTR_ActionCol), \
+      LIST(PROJECTS, ONE(PHYSICAL))) \
+    X(RowTrigger, PHYSICAL, (ATTR_RelationMdid, ATTR_Type), LIST(PROJECTS, ONE(PHYSICAL))) \
+    X(PhysicalCTAS, PHYSICAL, (ATTR_Name, ATTR_DistributionPolicy, ATTR_InsertColumns), \
+      LIST(ONE(Properties), MAYBE(DistrOpclasses), ONE(Columns), ONE(CTASOptions), ONE(ProjList), \
+      ONE(PHYSICAL)))
+/* clang-format on */
 
 typedef enum DxlKey {
 #define X(name, kind) ATTR_##name,

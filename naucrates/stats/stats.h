@@ -54,6 +54,8 @@ Stats *stats_with_rows(Stats *input, double rows);
 double stats_rows(const Stats *stats);
 /* Of a column, or of any expression over the columns. */
 ColumnStats stats_of(Stats *stats, const Scalar *expression);
+/* The share of the rows that pass, from 0 to 1. Unlike a row count, it is not rounded up to one row. */
+double stats_selectivity(Stats *stats, const Scalar *predicate);
 /* How many combinations these columns take, NULLs included. */
 double stats_distinct(Stats *stats, ColSet columns);
 
@@ -61,11 +63,16 @@ double stats_distinct(Stats *stats, ColSet columns);
 typedef struct JoinKeyEstimate {
     double selectivity; /* over the cross product */
     double left_distinct, right_distinct;
-    double left_limit, right_limit; /* the rows of the table that the operand comes from */
-    double left_matched;            /* the share of left rows that find a partner */
+    double left_limit, right_limit;       /* the rows of the table that the operand comes from */
+    double left_matched, right_matched;   /* the share of a side's rows that find a partner */
+    const void *left_table, *right_table; /* tells that table from the others */
+    /* How many columns the table's unique key that holds the operand has; 0 when there is none. */
+    uint32_t left_key_size, right_key_size;
 } JoinKeyEstimate;
 
 JoinKeyEstimate stats_join_key(Stats *left, const Scalar *left_key, Stats *right, const Scalar *right_key);
+/* The same equality seen from the other side. */
+JoinKeyEstimate stats_commute_key(JoinKeyEstimate key);
 /* The rows of a join on these equalities, plus other conditions of selectivity `residual`. The keys are not
  * taken as independent. Allocates nothing, and may run on any thread. */
 double stats_join_rows(JoinKind kind, double left_rows, double right_rows, const JoinKeyEstimate *keys,

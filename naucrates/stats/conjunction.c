@@ -1,0 +1,188 @@
+/* The share of rows that pass several conditions. Those on one expression become one set of values, so
+ * `a >= 10 AND a < 20` is measured as a range and not as two guesses. */
+#include "naucrates/stats/node.h"
+
+#include <stdlib.h>
+
+/* A condition that is exactly "the subject has one of these values". */
+typedef struct Restriction {
+    const Scalar *subject;
+    const Scalar *term;
+    ValueSet values;
+} Restriction;
+
+typedef struct Factors {
+    Stats *stats;
+    VECTOR(double) loose;
+    /* Columns that must equal one of a few values. How they depend on each other can be looked up. */
+    ColSet pinned;
+    double pinned_combinations; /* how many of the columns' combinations are asked for */
+    double least_pinned;        /* the smallest share that any one of them keeps */
+} Factors;
+
+/* The expression that a condition compares with constants, judging by its first comparison; or NULL. */
+static const Scalar *find_subject(const Scalar *term)
+{
+    while ((term->kind == SCALAR_AND || term->kind == SCALAR_OR || term->kind == SCALAR_NOT ||
+            term->kind == SCALAR_BOOL_TEST) &&
+           term->count)
+        term = term->args[0];
+
+    switch (term->kind) {
+    case SCALAR_COLUMN:
+        return term;
+    case SCALAR_IS_NULL:
+    case SCALAR_IS_NOT_NULL:
+    case SCALAR_ANY:
+    case SCALAR_ALL:
+        return scalar_strip_safe_casts(term->args[0]);
+    case SCALAR_COMPARE:
+    case SCALAR_DISTINCT:
+        if (term->args[0]->kind != SCALAR_CONST && term->args[1]->kind != SCALAR_CONST)
+            return NULL;
+        return scalar_strip_safe_casts(term->args[term->args[0]->kind == SCALAR_CONST]);
+    default:
+        return NULL;
+    }
+}
+
+static bool match_restriction(Stats *stats, const Scalar *term, Restriction *restriction)
+{
+    const Scalar *subject = find_subject(term);
+
+    if (!subject || subject->traits & TRAIT_VOLATILE || stats_is_fixed(stats, subject) ||
+        !bitset_is_subset(term->columns, subject->columns))
+        return false;
+
+    ColumnRanges ranges = scalar_ranges(stats->pool, term, subject, RANGES_BYTE_ORDER);
+    *restriction = (Restriction){ subject, term, ranges.values };
+    return ranges.exact;
+}
+
+static int compare_subjects(const void *a, const void *b)
+{
+    const Restriction *left = a;
+    const Restriction *right = b;
+
+    if (left->subject != right->subject)
+        return left->subject->id < right->subject->id ? -1 : 1;
+    return (left->term->id > right->term->id) - (left->term->id < right->term->id);
+}
+
+static void add_loose(Factors *factors, double share)
+{
+    vector_push(factors->stats->pool->arena, &factors->loose, clamp_share(share));
+}
+
+static void add_pinned(Factors *factors, const Scalar *subject, double share)
+{
+    if (subject->kind != SCALAR_COLUMN || bitset_has(factors->pinned, subject->column)) {
+        add_loose(factors, share);
+        return;
+    }
+    factors->pinned = bitset_add(factors->stats->pool->arena, factors->pinned, subject->column);
+    factors->pinned_combinations = at_most(
+        factors->pinned_combinations * share * profile_of(factors->stats, subject)->distinct, MOST_ROWS);
+    factors->least_pinned = at_most(factors->least_pinned, share);
+}
+
+static bool has_only_points(ValueSet values)
+{
+    for (uint32_t i = 0; i < values.count; i++)
+        if (!value_range_is_point(values.ranges[i]))
+            return false;
+    return true;
+}
+
+static const Scalar *conjoin(ScalarPool *pool, const Restriction *restrictions, uint32_t count)
+{
+    const Scalar **terms = ARENA_ARRAY(pool->arena, const Scalar *, count);
+
+    for (uint32_t i = 0; i < count; i++)
+        terms[i] = restrictions[i].term;
+    return scalar_and(pool, terms, count);
+}
+
+/* All the restrictions of one subject. */
+static void add_restrictions(Factors *factors, const Restriction *restrictions, uint32_t count)
+{
+    Stats *stats = factors->stats;
+    Arena *arena = stats->pool->arena;
+    const Scalar *subject = restrictions[0].subject;
+    ValueSet values = restrictions[0].values;
+
+    if (count > 1) {
+        ValueSet *sets = ARENA_ARRAY(arena, ValueSet, count);
+
+        for (uint32_t i = 0; i < count; i++)
+            sets[i] = restrictions[i].values;
+        values = value_set_intersect(arena, sets, count);
+    }
+
+    const Profile *profile = profile_of(stats, subject);
+    double share = values.has_null * profile->null_fraction +
+                   (1 - profile->null_fraction) * histogram_share(arena, profile->histogram, values);
+    bool listed = has_only_points(values);
+    /* A histogram of strings knows single values only, and nothing of a function of them. */
+    if (datum_kind_of(subject->type) == DATUM_STRING && values.count &&
+        (!listed || subject->kind != SCALAR_COLUMN))
+        share = selectivity_on_sample(stats, conjoin(stats->pool, restrictions, count), share);
+    if (listed && !values.has_null)
+        add_pinned(factors, subject, share);
+    else
+        add_loose(factors, share);
+}
+
+static void add_term(Factors *factors, const Scalar *term)
+{
+    Stats *stats = factors->stats;
+    double share = selectivity_of_term(stats, term);
+    Equality equality;
+
+    if (stats_match_equality(term, &equality) &&
+        stats_is_fixed(stats, equality.left) != stats_is_fixed(stats, equality.right)) {
+        const Scalar *subject = stats_is_fixed(stats, equality.left) ? equality.right : equality.left;
+
+        add_pinned(factors, scalar_strip_safe_casts(subject), share);
+    } else {
+        add_loose(factors, share);
+    }
+}
+
+double selectivity_of_conjuncts(Stats *stats, const Scalar *const *terms, uint32_t count)
+{
+    Arena *arena = stats->pool->arena;
+    Restriction *restrictions = arena_alloc(arena, count * sizeof *restrictions);
+    uint32_t restricted = 0;
+    Factors factors = { .stats = stats, .pinned_combinations = 1, .least_pinned = 1 };
+
+    gpos_check_stack(arena->task);
+    for (uint32_t i = 0; i < count; i++) {
+        if (match_restriction(stats, terms[i], &restrictions[restricted]))
+            restricted++;
+        else
+            add_term(&factors, terms[i]);
+    }
+    if (restricted > 1)
+        qsort(restrictions, restricted, sizeof *restrictions, compare_subjects);
+    for (uint32_t first = 0, end = 0; first < restricted; first = end) {
+        while (end < restricted && restrictions[end].subject == restrictions[first].subject)
+            end++;
+        add_restrictions(&factors, restrictions + first, end - first);
+    }
+
+    double pinned = factors.least_pinned;
+    if (bitset_count(factors.pinned) > 1)
+        pinned = at_most(factors.pinned_combinations / stats_distinct(stats, factors.pinned), pinned);
+    if (!factors.loose.count)
+        return clamp_share(pinned);
+    add_loose(&factors, pinned);
+    return stats_damped_product(factors.loose.items, factors.loose.count);
+}
+
+double stats_selectivity(Stats *stats, const Scalar *predicate)
+{
+    if (predicate->kind == SCALAR_AND)
+        return selectivity_of_conjuncts(stats, predicate->args, predicate->count);
+    return selectivity_of_conjuncts(stats, &predicate, 1);
+}

@@ -1,7 +1,5 @@
 #include "tools/json.h"
 
-#include <glib.h>
-
 /* Significant digits: enough for any count, too few to show a decimal fraction's binary residue. */
 enum { REAL_DIGITS = 15 };
 
@@ -12,6 +10,15 @@ json_t *json_of_text(const char *text)
 
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
+}
+
+json_t *json_of_texts(const char *const *texts, uint32_t count)
+{
+    json_t *list = json_array();
+
+    for (uint32_t i = 0; i < count; i++)
+        json_array_append_new(list, json_of_text(texts[i]));
+    return list;
 }
 
 static void release_value(void *value)

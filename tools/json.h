@@ -7,6 +7,7 @@
 
 /* A JSON string, with any bytes that are not UTF-8 replaced; JSON's null for NULL. */
 json_t *json_of_text(const char *text);
+json_t *json_of_texts(const char *const *texts, uint32_t count);
 
 /* A new object that the session releases. */
 json_t *json_session_object(Session *session);

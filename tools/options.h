@@ -3,8 +3,6 @@
 
 #include "tools/session.h"
 
-#include <glib.h>
-
 /* Rows for a table of options, which ends with { 0 }. Text is taken as the bytes that were typed. */
 #define OPTION_FLAG(name, letter, gboolean_pointer, help)                        \
     {                                                                            \

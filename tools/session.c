@@ -2,8 +2,6 @@
 
 #include "naucrates/md/cache.h"
 
-#include <glib.h>
-
 struct SessionCleanup {
     void *resource;
     void (*release)(void *);
@@ -54,7 +52,29 @@ void *session_own(Session *session, void *resource, void (*release)(void *))
     return resource;
 }
 
-void session_check(Session *session, MinkeStatus status)
+static void release_table(void *table)
+{
+    g_hash_table_unref(table);
+}
+
+GHashTable *session_hash_table(Session *session, GHashFunc hash, GEqualFunc equal)
+{
+    return session_own(session, g_hash_table_new(hash, equal), release_table);
+}
+
+static void close_stream(void *stream)
+{
+    (void)fclose(stream);
+}
+
+FILE *session_open_file(Session *session, const char *path, const char *mode)
+{
+    FILE *stream = fopen(path, mode);
+
+    return stream ? session_own(session, stream, close_stream) : NULL;
+}
+
+static void check_job(Session *session, const MinkeJob *job, MinkeStatus status)
 {
     static const ErrorKind kinds[] = {
         [MINKE_BAD_INPUT] = ERROR_INPUT,     [MINKE_UNSUPPORTED] = ERROR_UNSUPPORTED,
@@ -66,7 +86,7 @@ void session_check(Session *session, MinkeStatus status)
     if (status == MINKE_OK)
         return;
 
-    MinkeError cause = minke_error(session->job);
+    MinkeError cause = minke_error(job);
     Error error = { .kind = kinds[status], .line = cause.line };
 
     error.file = cause.file ? session_own(session, g_strdup(cause.file), g_free) : NULL;
@@ -74,7 +94,12 @@ void session_check(Session *session, MinkeStatus status)
     gpos_rethrow(&session->task, &error);
 }
 
-void session_configure(Session *session, Assignments assignments)
+void session_check(Session *session, MinkeStatus status)
+{
+    check_job(session, session->job, status);
+}
+
+static void configure_job(Session *session, MinkeJob *job, Assignments assignments)
 {
     for (uint32_t i = 0; i < assignments.count; i++) {
         const char *assignment = assignments.items[i];
@@ -85,8 +110,15 @@ void session_configure(Session *session, Assignments assignments)
                        assignment);
 
         const char *name = arena_strndup(&session->arena, assignment, (size_t)(equals - assignment));
-        session_check(session, minke_set(session->job, name, equals + 1));
+        check_job(session, job, minke_set(job, name, equals + 1));
     }
+}
+
+void session_configure(Session *session, Assignments assignments)
+{
+    configure_job(session, session->job, assignments);
+    for (uint32_t i = 0; i < assignments.count; i++)
+        vector_push(&session->arena, &session->settings, assignments.items[i]);
 }
 
 void session_add_file(Session *session, const char *path)
@@ -122,6 +154,24 @@ const DxlNode *session_plan(Session *session, const char *choice)
     return minidump_require_plan(&session->task, &other);
 }
 
+static void release_job(void *job)
+{
+    minke_job_free(job);
+}
+
+const DxlNode *session_plan_with(Session *session, Assignments more)
+{
+    MinkeJob *job = session_own(session, minke_job_new(), release_job);
+
+    minke_limit_memory(job, session->task.memory_limit, 0);
+    minke_on_cancel(job, session->task.is_cancelled, session->task.cancel_argument);
+    check_job(session, job, minke_use_minidump(job, session_input(session)));
+    configure_job(session, job, session->settings);
+    configure_job(session, job, more);
+    check_job(session, job, minke_optimize(job));
+    return minke_plan_tree(job);
+}
+
 char *error_describe(const Error *error)
 {
     g_autoptr(GString) text = g_string_new(error->file);
@@ -134,4 +184,18 @@ char *error_describe(const Error *error)
             *c = ' ';
     }
     return g_utf8_make_valid(text->str, -1);
+}
+
+void append_printable(Text *out, const char *text)
+{
+    while (*text) {
+        gunichar c = g_utf8_get_char_validated(text, -1);
+
+        if (!g_unichar_validate(c) || g_unichar_iscntrl(c)) {
+            text_printf(out, "\\x%02x", (unsigned char)*text++);
+        } else {
+            text_append_bytes(out, text, (size_t)(g_utf8_next_char(text) - text));
+            text = g_utf8_next_char(text);
+        }
+    }
 }

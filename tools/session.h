@@ -7,13 +7,20 @@
 #include "naucrates/dxl/minidump.h"
 #include "naucrates/md/catalog.h"
 
+#include <glib.h>
+#include <stdio.h>
+
 typedef struct SessionCleanup SessionCleanup;
+
+/* Settings, each spelled NAME=VALUE. A later one overrides an earlier. */
+typedef VECTOR(const char *) Assignments;
 
 /* A zeroed Session is ready for session_try(), and must not move after it. */
 typedef struct Session {
     Task task;
     Arena arena;
     MinkeJob *job;
+    Assignments settings; /* all that the job was given */
     Catalog *catalog; /* use session_catalog() */
     SessionCleanup *cleanups;
 } Session;
@@ -27,11 +34,11 @@ void session_close(Session *session);
 /* Has session_close() release something that no arena owns, so that a raise cannot leak it. Returns it. */
 void *session_own(Session *session, void *resource, void (*release)(void *));
 
+GHashTable *session_hash_table(Session *session, GHashFunc hash, GEqualFunc equal);
+FILE *session_open_file(Session *session, const char *path, const char *mode); /* NULL as from fopen() */
+
 /* Raises the job's error, unless the status is MINKE_OK. */
 void session_check(Session *session, MinkeStatus status);
-
-/* Settings, each spelled NAME=VALUE. A later one overrides an earlier. */
-typedef VECTOR(const char *) Assignments;
 
 void session_configure(Session *session, Assignments assignments);
 void session_add_file(Session *session, const char *path);
@@ -44,5 +51,11 @@ Catalog *session_catalog(Session *session);
  * is the path of a file that holds a plan. */
 const DxlNode *session_plan(Session *session, const char *choice);
 
+/* Plans the query with further settings, which are forgotten afterwards. */
+const DxlNode *session_plan_with(Session *session, Assignments more);
+
 /* "FILE:LINE: MESSAGE", with as much as is known, on one line. The caller frees it with g_free(). */
 char *error_describe(const Error *error);
+
+/* Control characters and bytes that are not UTF-8 become \xNN, so that a name cannot steer a terminal. */
+void append_printable(Text *out, const char *text);

@@ -82,11 +82,6 @@ static bool write_stream(FILE *stream, const char *bytes, size_t length)
     return (!length || fwrite(bytes, 1, length, stream) == length) && fflush(stream) == 0;
 }
 
-static void close_stream(void *stream)
-{
-    (void)fclose(stream);
-}
-
 /* Through a link the target is replaced, not the link. */
 static void replace_file(Session *session, const char *path, const char *bytes, size_t length, int mode)
 {
@@ -128,9 +123,7 @@ void invocation_write(Invocation *invocation, const char *path, const char *byte
     }
 
     /* A device or a pipe cannot be replaced. */
-    FILE *stream = to_standard_output ? stdout : fopen(path, "w");
-    if (stream && stream != stdout)
-        session_own(session, stream, close_stream);
+    FILE *stream = to_standard_output ? stdout : session_open_file(session, path, "w");
     if (!stream || !write_stream(stream, bytes, length))
         gpos_raise(&session->task, ERROR_INPUT, "cannot write %s: %s", path ? path : "to standard output",
                    g_strerror(errno));

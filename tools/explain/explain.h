@@ -9,6 +9,9 @@ typedef enum ExplainFormat { EXPLAIN_TEXT, EXPLAIN_JSON, EXPLAIN_DOT, EXPLAIN_HT
 typedef struct ExplainOptions {
     ExplainFormat format;
     bool verbose; /* text and DOT also list each operator's output columns */
+    /* Plans to show beside it, ending with NULL: "recorded", or settings such as "segments=8 threads=2". */
+    char **comparisons;
+    bool offers_recorded; /* also show the recorded plan, if there is one */
     /* A run of this plan, whose actual figures are shown beside the estimates; or NULL. */
     const RunResult *run;
     double execute_ms;

@@ -24,5 +24,15 @@ subdir('gpdbcost')
 subdir('gpopt')
 subdir('translate')
 subdir('executor')
-subdir('tools')
-subdir('tests')
+
+# The executables are declared here so that they land at the top of the build folder.
+with_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
+if with_tools
+  subdir('tools')
+  minke = executable('minke', command_sources, dependencies: [tools, allocator],
+    build_by_default: import('fs').exists('translate/planner.c'))
+endif
+
+if with_tools and get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('tests')
+endif

@@ -1,1 +1,40 @@
+jansson = dependency('jansson', include_type: 'system')
 
+# A sanitizer brings its own allocator. No symbol of ours names jemalloc, so the linker must be told to keep it.
+jemalloc = dependency('jemalloc', required: get_option('jemalloc').disable_auto_if(get_option('b_sanitize') != 'none'))
+allocator = jemalloc.found() ? declare_dependency(dependencies: jemalloc, link_args: '-Wl,--undefined=mallctl') : []
+
+embed = [find_program('embed.py'), '@OUTPUT@', '@INPUT@']
+explorer_resources = custom_target(output: 'explorer_resources.c', command: embed,
+  input: files('explorer/page.html'))
+
+tools_dependencies = [get_variable('translate', []), get_variable('executor', []), naucrates, jansson]
+tools = declare_dependency(
+  link_with: static_library('tools', explorer_resources,
+    files(
+      'explain/description.c',
+      'explain/details.c',
+      'explain/dot.c',
+      'explain/explain.c',
+      'explain/json.c',
+      'explain/phrase.c',
+      'explain/text.c',
+      'explain/title.c',
+      'explorer/page.c',
+      'json.c',
+      'options.c',
+      'session.c',
+    ),
+    dependencies: tools_dependencies, gnu_symbol_visibility: 'hidden'),
+  dependencies: tools_dependencies)
+
+command_sources = files(
+  'command/batch.c',
+  'command/command.c',
+  'command/explain.c',
+  'command/main.c',
+  'command/optimize.c',
+  'command/outline.c',
+  'command/replay.c',
+  'command/settings.c',
+)

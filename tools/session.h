@@ -21,7 +21,7 @@ typedef struct Session {
     Arena arena;
     MinkeJob *job;
     Assignments settings; /* all that the job was given */
-    Catalog *catalog; /* use session_catalog() */
+    Catalog *catalog;     /* use session_catalog() */
     SessionCleanup *cleanups;
 } Session;
 

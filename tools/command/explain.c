@@ -28,7 +28,8 @@ static ExitStatus explain(Invocation *invocation)
     const GOptionEntry table[] = {
         OPTION_TEXT("format", 'f', &format, "FORMAT", "text (the default), json, dot or html"),
         OPTION_TEXT("plan", 0, &choice, "P", "show the plan in the file P, or the 'recorded' one"),
-        OPTION_LIST("compare", 0, &options.comparisons, "WHAT", "also show the 'recorded' plan, or the plan under NAME=VALUE"),
+        OPTION_LIST("compare", 0, &options.comparisons, "WHAT",
+                    "also show the 'recorded' plan, or the plan under NAME=VALUE"),
         OPTION_FLAG("verbose", 'v', &verbose, "list each operator's output columns"),
         OPTION_TEXT("output", 'o', &output, "OUT", "write to OUT instead of standard output"),
         { 0 },
@@ -48,6 +49,7 @@ const Command explain_command = {
     .name = "explain",
     .operands = "FILE...",
     .summary = "Show a plan as Greenplum's EXPLAIN would, or as JSON, DOT or a web page.",
-    .details = "Rows are totals over all segments. The html format is the plan explorer, one self-contained page.",
+    .details =
+        "Rows are totals over all segments. The html format is the plan explorer, one self-contained page.",
     .run = explain,
 };

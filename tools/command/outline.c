@@ -86,7 +86,8 @@ static const uint32_t *align(Arena *arena, Strings before, Strings after)
     for (size_t i = before.count; i-- > 0;) {
         for (size_t j = after.count; j-- > 0;) {
             uint32_t *cell = &common[i * width + j];
-            *cell = lines_match(before.items[i], after.items[j]) ? cell[width + 1] + 1 : MAX(cell[width], cell[1]);
+            *cell = lines_match(before.items[i], after.items[j]) ? cell[width + 1] + 1
+                                                                 : MAX(cell[width], cell[1]);
         }
     }
     return common;
@@ -110,7 +111,8 @@ void outline_append_diff(Text *out, Strings before, Strings after)
         if (has_both && lines_match(before.items[i], after.items[j])) {
             append_marked(out, ' ', after.items[j++]);
             i++;
-        } else if (has_both ? !common || common[(i + 1) * width + j] >= common[i * width + j + 1] : i < before.count) {
+        } else if (has_both ? !common || common[(i + 1) * width + j] >= common[i * width + j + 1]
+                            : i < before.count) {
             append_marked(out, '-', before.items[i++]);
         } else {
             append_marked(out, '+', after.items[j++]);

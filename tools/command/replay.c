@@ -39,7 +39,8 @@ static bool keep_earlier_line(json_t *earlier, const char *text)
     json_t *line = json_loads(text, 0, NULL);
     const char *file = json_string_value(json_object_get(line, "file"));
     const char *status = json_string_value(json_object_get(line, "status"));
-    bool is_valid = file && status && (strcmp(status, "ok") != 0 || json_is_array(json_object_get(line, "outline")));
+    bool is_valid =
+        file && status && (strcmp(status, "ok") != 0 || json_is_array(json_object_get(line, "outline")));
 
     if (is_valid)
         json_object_set(earlier, file, line);
@@ -51,7 +52,9 @@ static json_t *read_earlier_run(Session *session, const char *path)
 {
     json_t *earlier = json_session_object(session);
     FILE *stream = session_open_file(session, path, "r");
-    Error error = { .kind = ERROR_INPUT, .file = path, .message = "this is not a line of 'minke replay --json'" };
+    Error error = { .kind = ERROR_INPUT,
+                    .file = path,
+                    .message = "this is not a line of 'minke replay --json'" };
     char *line = NULL;
     size_t capacity = 0;
     bool is_valid = true;
@@ -112,7 +115,8 @@ static bool find_baseline(const Replay *replay, Session *session, const char *pa
         return outline->count > 0;
     }
 
-    const json_t *line = json_object_get(replay->earlier, session_own(session, g_utf8_make_valid(path, -1), g_free));
+    const json_t *line =
+        json_object_get(replay->earlier, session_own(session, g_utf8_make_valid(path, -1), g_free));
     const json_t *lines = json_object_get(line, "outline");
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const char *text = json_string_value(json_array_get(lines, i));
@@ -139,16 +143,17 @@ static json_t *json_of_replayed(Session *session, const char *path, const Replay
     json_t *line = json_session_object(session);
 
     json_object_set_new(line, "file", json_of_text(path));
-    json_object_update_new(line, json_pack("{ss sf sf sf sI}", "status", OUTCOME_NAMES[outcome], "read_ms", figures.read_ms,
-                                           "optimize_ms", figures.optimize_ms, "write_ms", figures.write_ms, "peak_bytes",
-                                           (json_int_t)figures.peak_bytes));
+    json_object_update_new(line, json_pack("{ss sf sf sf sI}", "status", OUTCOME_NAMES[outcome], "read_ms",
+                                           figures.read_ms, "optimize_ms", figures.optimize_ms, "write_ms",
+                                           figures.write_ms, "peak_bytes", (json_int_t)figures.peak_bytes));
     if (outcome != OUTCOME_OK) {
         json_object_set_new(line, "message", json_of_text(error->message));
         json_object_set_new(line, "line", error->line ? json_integer(error->line) : json_null());
         return line;
     }
     json_object_update_new(line, json_pack("{sI sI sI}", "groups", (json_int_t)figures.groups, "expressions",
-                                           (json_int_t)figures.expressions, "search_jobs", (json_int_t)figures.search_jobs));
+                                           (json_int_t)figures.expressions, "search_jobs",
+                                           (json_int_t)figures.search_jobs));
     json_object_set_new(line, "cost", json_real(replayed->cost));
     json_object_set_new(line, "outline", json_of_texts(replayed->outline.items, replayed->outline.count));
     return line;
@@ -175,7 +180,9 @@ static void report_file(void *context, Session *session, const char *path, void 
 {
     Replay *replay = context;
     const Replayed *replayed = result;
-    Outcome outcome = error->kind == ERROR_NONE ? OUTCOME_OK : error->kind == ERROR_UNSUPPORTED ? OUTCOME_UNSUPPORTED : OUTCOME_ERROR;
+    Outcome outcome = error->kind == ERROR_NONE          ? OUTCOME_OK
+                      : error->kind == ERROR_UNSUPPORTED ? OUTCOME_UNSUPPORTED
+                                                         : OUTCOME_ERROR;
     Text out = { .arena = &session->arena };
     Strings before = { 0 };
     Change change = CHANGE_UNKNOWN;
@@ -185,12 +192,14 @@ static void report_file(void *context, Session *session, const char *path, void 
     replay->changes[change]++;
     add_to_totals(replay, replayed, outcome, error);
 
-    const char *summary = change == CHANGE_SOME ? describe_change(out.arena, before, replayed->outline) : NULL;
+    const char *summary =
+        change == CHANGE_SOME ? describe_change(out.arena, before, replayed->outline) : NULL;
     if (replay->json) {
         json_t *line = json_of_replayed(session, path, replayed, outcome, error);
 
         if (replay->baseline)
-            json_object_set_new(line, "changed", change == CHANGE_UNKNOWN ? json_null() : json_boolean(summary));
+            json_object_set_new(line, "changed",
+                                change == CHANGE_UNKNOWN ? json_null() : json_boolean(summary));
         if (summary)
             json_object_set_new(line, "change", json_of_text(summary));
         json_append_line(session, &out, line, 0);
@@ -210,12 +219,13 @@ static void print_summary(const Replay *replay)
     const uint32_t *outcomes = replay->outcomes;
     uint32_t count = outcomes[OUTCOME_OK] + outcomes[OUTCOME_UNSUPPORTED] + outcomes[OUTCOME_ERROR];
 
-    printf("%u %s: %u ok, %u unsupported, %u failed\n", count, count == 1 ? "file" : "files", outcomes[OUTCOME_OK],
-           outcomes[OUTCOME_UNSUPPORTED], outcomes[OUTCOME_ERROR]);
+    printf("%u %s: %u ok, %u unsupported, %u failed\n", count, count == 1 ? "file" : "files",
+           outcomes[OUTCOME_OK], outcomes[OUTCOME_UNSUPPORTED], outcomes[OUTCOME_ERROR]);
     if (outcomes[OUTCOME_OK])
-        printf("read %.2f ms, optimize %.2f ms (geometric mean %.3f ms), write %.2f ms, peak memory %.1f MB\n",
-               replay->total.read_ms, replay->total.optimize_ms, exp(replay->log_sum / outcomes[OUTCOME_OK]),
-               replay->total.write_ms, (double)replay->total.peak_bytes / 1e6);
+        printf(
+            "read %.2f ms, optimize %.2f ms (geometric mean %.3f ms), write %.2f ms, peak memory %.1f MB\n",
+            replay->total.read_ms, replay->total.optimize_ms, exp(replay->log_sum / outcomes[OUTCOME_OK]),
+            replay->total.write_ms, (double)replay->total.peak_bytes / 1e6);
     if (replay->baseline)
         printf("%u unchanged, %u changed, %u with nothing to compare\n", replay->changes[CHANGE_NONE],
                replay->changes[CHANGE_SOME], replay->changes[CHANGE_UNKNOWN]);
@@ -225,13 +235,16 @@ static ExitStatus replay_files(Invocation *invocation)
 {
     Session *session = invocation->session;
     Replay replay = { 0 };
-    Batch batch = { .context = &replay, .work = replay_file, .result_size = sizeof(Replayed), .report = report_file };
+    Batch batch = {
+        .context = &replay, .work = replay_file, .result_size = sizeof(Replayed), .report = report_file
+    };
     const char *repeat = NULL;
     const GOptionEntry options[] = {
         OPTION_FLAG("json", 0, &replay.json, "print a line of JSON per file instead of the summary"),
         OPTION_TEXT("repeat", 0, &repeat, "N", "plan each query N times, and report the best time"),
         OPTION_JOBS(batch),
-        OPTION_TEXT("compare", 0, &replay.baseline, "RUN", "compare with the 'recorded' plans, or with saved --json output"),
+        OPTION_TEXT("compare", 0, &replay.baseline, "RUN",
+                    "compare with the 'recorded' plans, or with saved --json output"),
         OPTION_FLAG("diff", 0, &replay.diff, "show each changed plan line by line"),
         { 0 },
     };
@@ -252,7 +265,8 @@ const Command replay_command = {
     .name = "replay",
     .operands = "PATH...",
     .summary = "Plan many minidumps, time them, and show which plans changed.",
-    .details = "A folder stands for the .mdp files at any depth in it. The exit status is that of the worst file;\n"
-               "with --compare it is 1 when all were planned but a plan changed.",
+    .details =
+        "A folder stands for the .mdp files at any depth in it. The exit status is that of the worst file;\n"
+        "with --compare it is 1 when all were planned but a plan changed.",
     .run = replay_files,
 };

@@ -151,7 +151,8 @@ PlanDescription plan_describe(Session *session, const DxlNode *plan, const RunRe
     const DxlNode *root = dxl_child(plan, 0);
 
     for (uint32_t i = 0; run && i < run->operators.count; i++)
-        g_hash_table_insert(describer.actuals, (DxlNode *)run->operators.items[i].node, &run->operators.items[i]);
+        g_hash_table_insert(describer.actuals, (DxlNode *)run->operators.items[i].node,
+                            &run->operators.items[i]);
     phraser_open(&describer.phraser, session, plan);
     describe_operator(&describer, root, NULL);
     link_selectors(session, &describer.description);

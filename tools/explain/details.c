@@ -94,7 +94,8 @@ static const char *say_limit(Phraser *phraser, const DxlNode *count)
 
 static const char *say_frame_edge(Phraser *phraser, const DxlNode *edge)
 {
-    const char *boundary = dxl_text(edge, edge->tag == DXL_LeadingEdge ? ATTR_LeadingBoundary : ATTR_TrailingBoundary);
+    const char *boundary =
+        dxl_text(edge, edge->tag == DXL_LeadingEdge ? ATTR_LeadingBoundary : ATTR_TrailingBoundary);
     const char *offset = say_scalars(phraser, edge);
 
     if (!boundary || strcmp(boundary, "CurrentRow") == 0)
@@ -105,7 +106,9 @@ static const char *say_frame_edge(Phraser *phraser, const DxlNode *edge)
 
 static const char *say_frame(Phraser *phraser, const DxlNode *window_key)
 {
-    static const char *const exclusions[][2] = { { "CurrentRow", "CURRENT ROW" }, { "Group", "GROUP" }, { "Ties", "TIES" } };
+    static const char *const exclusions[][2] = { { "CurrentRow", "CURRENT ROW" },
+                                                 { "Group", "GROUP" },
+                                                 { "Ties", "TIES" } };
     const DxlNode *frame = dxl_find(window_key, DXL_WindowFrame);
     const DxlNode *start = frame ? dxl_find(frame, DXL_TrailingEdge) : NULL;
     const DxlNode *end = frame ? dxl_find(frame, DXL_LeadingEdge) : NULL;
@@ -207,12 +210,14 @@ static void add_own_details(Phraser *phraser, PlanOperator *op)
 
     if (op->partitions_total || op->partitions_kept)
         add_detail(phraser, op, "Number of partitions to scan",
-                   op->partitions_total
-                       ? arena_printf(phraser->arena, "%u (out of %u)", op->partitions_kept, op->partitions_total)
-                       : arena_printf(phraser->arena, "%u", op->partitions_kept));
-    add_detail(phraser, op, "Partition Selectors", say_numbers(phraser, dxl_ints(node, ATTR_SelectorIds), false));
+                   op->partitions_total ? arena_printf(phraser->arena, "%u (out of %u)", op->partitions_kept,
+                                                       op->partitions_total)
+                                        : arena_printf(phraser->arena, "%u", op->partitions_kept));
+    add_detail(phraser, op, "Partition Selectors",
+               say_numbers(phraser, dxl_ints(node, ATTR_SelectorIds), false));
     if (node->tag == DXL_Window)
-        add_detail(phraser, op, "Partition By", say_numbers(phraser, dxl_ints(node, ATTR_PartitionColumns), true));
+        add_detail(phraser, op, "Partition By",
+                   say_numbers(phraser, dxl_ints(node, ATTR_PartitionColumns), true));
     else if (node->tag == DXL_TableValuedFunction)
         add_detail(phraser, op, "Arguments", say_scalars(phraser, node));
     else if (node->tag == DXL_Values)
@@ -231,6 +236,7 @@ void operator_set_details(Phraser *phraser, PlanOperator *op)
         bool merges = op->senders && DETAILS[i].element == DXL_SortingColumnList;
 
         if (element)
-            add_detail(phraser, op, merges ? "Merge Key" : DETAILS[i].label, DETAILS[i].say(phraser, element));
+            add_detail(phraser, op, merges ? "Merge Key" : DETAILS[i].label,
+                       DETAILS[i].say(phraser, element));
     }
 }

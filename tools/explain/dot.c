@@ -37,7 +37,8 @@ static void append_node(Text *out, uint32_t plan, const PlanOperator *op, bool v
     for (uint32_t i = 0; verbose && i < op->outputs.count; i++)
         append_line(out, arena_printf(out->arena, "%s %s", i ? "   " : "Output:", op->outputs.items[i]));
     for (uint32_t i = 0; i < op->details.count; i++)
-        append_line(out, arena_printf(out->arena, "%s: %s", op->details.items[i].label, op->details.items[i].text));
+        append_line(
+            out, arena_printf(out->arena, "%s: %s", op->details.items[i].label, op->details.items[i].text));
     text_append(out, "\"] }\n");
 }
 
@@ -60,10 +61,11 @@ static void append_edges(Text *out, uint32_t plan, const PlanOperator *op)
 
 void render_dot(Text *out, const Explanation *explanation)
 {
-    text_append(out, "digraph plan {\n"
-                     "  graph [fontname=Helvetica fontsize=11 color=gray labeljust=l]\n"
-                     "  node [shape=box style=\"rounded,filled\" fillcolor=white fontname=Helvetica fontsize=11]\n"
-                     "  edge [fontname=Helvetica fontsize=10 color=gray40]\n");
+    text_append(out,
+                "digraph plan {\n"
+                "  graph [fontname=Helvetica fontsize=11 color=gray labeljust=l]\n"
+                "  node [shape=box style=\"rounded,filled\" fillcolor=white fontname=Helvetica fontsize=11]\n"
+                "  edge [fontname=Helvetica fontsize=10 color=gray40]\n");
     for (uint32_t i = 0; i < explanation->plans.count; i++) {
         const PlanDescription *plan = &explanation->plans.items[i].description;
 

@@ -18,7 +18,8 @@ static void add_plan(Explanation *explanation, const char *label, const DxlNode 
 {
     Session *session = explanation->session;
 
-    vector_push(&session->arena, &explanation->plans, (LabelledPlan){ label, plan_describe(session, plan, run) });
+    vector_push(&session->arena, &explanation->plans,
+                (LabelledPlan){ label, plan_describe(session, plan, run) });
 }
 
 static void add_recorded_plan(Session *session, void *explanation)

@@ -99,7 +99,8 @@ json_t *render_json(const Explanation *explanation)
     set_count(root, "segments", input->segments);
     if (explanation->options->run)
         json_object_set_new(root, "execute_ms", json_real(explanation->options->execute_ms));
-    json_object_set_new(root, "warnings", json_of_texts(explanation->warnings.items, explanation->warnings.count));
+    json_object_set_new(root, "warnings",
+                        json_of_texts(explanation->warnings.items, explanation->warnings.count));
     for (uint32_t i = 0; i < explanation->plans.count; i++)
         json_array_append_new(plans, json_of_plan(&explanation->plans.items[i]));
     json_object_set_new(root, "plans", plans);

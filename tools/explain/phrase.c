@@ -62,9 +62,11 @@ static void name_table(Phraser *phraser, const DxlNode *table, GHashTable *owner
     bool is_shared = table->tag == DXL_CTEConsumer;
     const DxlNode *columns = dxl_find(table, is_shared ? DXL_ProjList : DXL_Columns);
     uint32_t count = columns ? columns->children.count : 0;
-    const char *name = is_shared ? arena_printf(phraser->arena, "share%u", (unsigned)dxl_int(table, ATTR_CTEId))
-                                 : dxl_text(table, ATTR_TableName);
-    const char *alias = count ? g_hash_table_lookup(owners, column_key(dxl_int(dxl_child(columns, 0), ATTR_ColId))) : NULL;
+    const char *name = is_shared
+                           ? arena_printf(phraser->arena, "share%u", (unsigned)dxl_int(table, ATTR_CTEId))
+                           : dxl_text(table, ATTR_TableName);
+    const char *alias =
+        count ? g_hash_table_lookup(owners, column_key(dxl_int(dxl_child(columns, 0), ATTR_ColId))) : NULL;
 
     if (!alias)
         alias = new_alias(phraser, name ? name : "");
@@ -147,7 +149,9 @@ const char *phrase_scalar(Phraser *phraser, const DxlNode *scalar)
     ScalarReader reader = {
         .pool = &phraser->pool, .context = phraser, .read_column = read_column, .read_subquery = read_subplan
     };
-    ScalarFormatter formatter = { .pool = &phraser->pool, .context = phraser, .format_column = format_column };
+    ScalarFormatter formatter = { .pool = &phraser->pool,
+                                  .context = phraser,
+                                  .format_column = format_column };
     Text out = { .arena = phraser->arena };
 
     scalar_format(&formatter, &out, scalar_from_dxl(&reader, scalar));

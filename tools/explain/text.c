@@ -64,10 +64,13 @@ static void append_detail(Text *out, uint32_t column, const char *label, const c
 static void append_run_details(Text *out, uint32_t column, const OperatorCounters *actual)
 {
     if (actual->partitions_total)
-        append_detail(out, column, actual->node->tag == DXL_PartitionSelector ? "Partitions selected" : "Partitions scanned",
-                      arena_printf(out->arena, "%u (out of %u)", actual->partitions_chosen, actual->partitions_total));
+        append_detail(
+            out, column,
+            actual->node->tag == DXL_PartitionSelector ? "Partitions selected" : "Partitions scanned",
+            arena_printf(out->arena, "%u (out of %u)", actual->partitions_chosen, actual->partitions_total));
     if (actual->bytes_moved)
-        append_detail(out, column, "Bytes moved", arena_printf(out->arena, "%" G_GUINT64_FORMAT, actual->bytes_moved));
+        append_detail(out, column, "Bytes moved",
+                      arena_printf(out->arena, "%" G_GUINT64_FORMAT, actual->bytes_moved));
 }
 
 static void append_details(Text *out, uint32_t column, const PlanOperator *op, bool verbose)
@@ -86,7 +89,8 @@ static void append_details(Text *out, uint32_t column, const PlanOperator *op, b
 
 static void append_plan(Text *out, const PlanDescription *plan, bool verbose)
 {
-    uint32_t *columns = ARENA_ARRAY(out->arena, uint32_t, plan->operators.count); /* where each title starts */
+    uint32_t *columns =
+        ARENA_ARRAY(out->arena, uint32_t, plan->operators.count); /* where each title starts */
 
     for (uint32_t i = 0; i < plan->operators.count; i++) {
         const PlanOperator *op = plan->operators.items[i];

@@ -71,7 +71,8 @@ static const char *aggregate_name(Arena *arena, const DxlNode *aggregate)
                                                                                       : "";
     bool streams = *method == 'H' && dxl_flag(aggregate, ATTR_StreamSafe);
 
-    return arena_printf(arena, "%s%s%sAggregate", streams ? "Streaming " : "", aggregate_stage(aggregate), method);
+    return arena_printf(arena, "%s%s%sAggregate", streams ? "Streaming " : "", aggregate_stage(aggregate),
+                        method);
 }
 
 static const char *operator_name(Arena *arena, const DxlNode *node)
@@ -93,7 +94,8 @@ static const char *operator_name(Arena *arena, const DxlNode *node)
 static void count_partitions(Phraser *phraser, PlanOperator *op, const DxlNode *table)
 {
     const DxlNode *listed = dxl_find(op->node, DXL_Partitions);
-    const MdRelation *relation = listed ? md_relation(phraser->pool.catalog, dxl_mdid(table, ATTR_Mdid)) : NULL;
+    const MdRelation *relation =
+        listed ? md_relation(phraser->pool.catalog, dxl_mdid(table, ATTR_Mdid)) : NULL;
 
     op->partitions_kept = listed ? listed->children.count : 0;
     op->partitions_total = relation ? relation->partitions.count : 0;
@@ -110,8 +112,9 @@ static void append_table(Phraser *phraser, PlanOperator *op, Text *title, const 
     if (alias && strcmp(alias, name) != 0)
         text_printf(title, " %s", alias);
     if (dxl_attr(op->node, ATTR_PartIndexId))
-        text_printf(title, " (dynamic scan id: %d)",
-                    (int)dxl_int_or(op->node, ATTR_PrintablePartIndexId, dxl_int(op->node, ATTR_PartIndexId)));
+        text_printf(
+            title, " (dynamic scan id: %d)",
+            (int)dxl_int_or(op->node, ATTR_PrintablePartIndexId, dxl_int(op->node, ATTR_PartIndexId)));
     count_partitions(phraser, op, table);
 }
 
@@ -138,7 +141,8 @@ static void append_subject(Phraser *phraser, PlanOperator *op, Text *title)
         append_selector(phraser, op, title);
         break;
     case DXL_CTEConsumer:
-        text_printf(title, " on %s (share id: %d)", phrase_alias(phraser, node), (int)dxl_int(node, ATTR_CTEId));
+        text_printf(title, " on %s (share id: %d)", phrase_alias(phraser, node),
+                    (int)dxl_int(node, ATTR_CTEId));
         break;
     case DXL_CTEProducer:
         text_printf(title, " (share id: %d)", (int)dxl_int(node, ATTR_CTEId));

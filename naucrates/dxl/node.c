@@ -22,11 +22,16 @@ const DxlAttr *dxl_attr(const DxlNode *node, DxlKey key)
     return NULL;
 }
 
-bool dxl_flag(const DxlNode *node, DxlKey key)
+bool dxl_flag_or(const DxlNode *node, DxlKey key, bool absent)
 {
     const DxlAttr *attr = dxl_attr(node, key);
 
-    return attr && attr->kind == DXL_KIND_FLAG && attr->flag;
+    return attr && attr->kind == DXL_KIND_FLAG ? attr->flag : absent;
+}
+
+bool dxl_flag(const DxlNode *node, DxlKey key)
+{
+    return dxl_flag_or(node, key, false);
 }
 
 int64_t dxl_attr_int(const DxlAttr *attr)
@@ -73,6 +78,17 @@ bool dxl_text_is(const DxlNode *node, DxlKey key, const char *text)
     const char *value = dxl_text(node, key);
 
     return value && strcmp(value, text) == 0;
+}
+
+int dxl_keyword(Task *task, const DxlNode *node, DxlKey key, const DxlKeyword *keywords)
+{
+    const char *text = dxl_text(node, key);
+
+    for (const DxlKeyword *keyword = keywords; keyword->text; keyword++)
+        if (!text || strcmp(keyword->text, text) == 0)
+            return keyword->value;
+    dxl_raise(task, node, ERROR_INPUT, "%s@%s has the unknown value \"%.60s\"", dxl_tag_name(node->tag),
+              dxl_key_name(key), text);
 }
 
 Mdid dxl_mdid(const DxlNode *node, DxlKey key)

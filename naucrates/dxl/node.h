@@ -61,6 +61,7 @@ _Noreturn void dxl_raise(Task *task, const DxlNode *node, ErrorKind kind, const 
 const DxlAttr *dxl_attr(const DxlNode *node, DxlKey key); /* NULL when absent */
 int64_t dxl_attr_int(const DxlAttr *attr);
 bool dxl_flag(const DxlNode *node, DxlKey key);
+bool dxl_flag_or(const DxlNode *node, DxlKey key, bool absent);
 int64_t dxl_int(const DxlNode *node, DxlKey key);
 int64_t dxl_int_or(const DxlNode *node, DxlKey key, int64_t absent);
 double dxl_real(const DxlNode *node, DxlKey key);
@@ -71,6 +72,15 @@ Oid dxl_oid(const DxlNode *node, DxlKey key); /* of an Mdid attribute */
 DxlInts dxl_ints(const DxlNode *node, DxlKey key);
 DxlIntLists dxl_int_lists(const DxlNode *node, DxlKey key);
 const DxlNode *dxl_find(const DxlNode *node, DxlTag tag); /* the first such child, or NULL */
+
+typedef struct DxlKeyword {
+    const char *text;
+    int value;
+} DxlKeyword;
+
+/* The value of the keyword that the attribute holds, or of the first when it is absent. Any other word raises
+ * ERROR_INPUT. The list ends with { 0 }. */
+int dxl_keyword(Task *task, const DxlNode *node, DxlKey key, const DxlKeyword *keywords);
 
 static inline const DxlNode *dxl_child(const DxlNode *node, uint32_t index)
 {

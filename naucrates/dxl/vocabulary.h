@@ -402,8 +402,8 @@ typedef enum DxlKind {
     X(RelationStatistics, METADATA, (ATTR_Mdid, ATTR_Rows), EMPTY) \
     X(ColumnStatistics, METADATA, (ATTR_Mdid), LIST(ANY(StatsBucket))) \
     X(StatsBucket, PART, (ATTR_Frequency, ATTR_DistinctValues), LIST(ONE(LowerBound), ONE(UpperBound))) \
-    X(LowerBound, PART, (ATTR_TypeMdid), EMPTY) \
-    X(UpperBound, PART, (ATTR_TypeMdid), EMPTY) \
+    X(LowerBound, PART, (), EMPTY) \
+    X(UpperBound, PART, (), EMPTY) \
     X(RelationExtendedStatistics, METADATA, (ATTR_Mdid), LIST(ANY(ExtendedStatisticsInfo))) \
     X(ExtendedStatisticsInfo, PART, (ATTR_Oid, ATTR_Kind), EMPTY) \
     X(ExtendedStatistics, METADATA, (ATTR_Mdid), SET(MAYBE(MVDependencyList), MAYBE(MVNDistinctList))) \

@@ -21,6 +21,8 @@ const MdAggregate *md_aggregate(Catalog *catalog, Oid aggregate);
 const MdCast *md_cast(Catalog *catalog, Oid source, Oid target);
 const MdRelation *md_relation(Catalog *catalog, Mdid relation);
 const MdIndex *md_index(Catalog *catalog, Mdid index);
+/* The relation's index of this number, with its places checked against the relation's columns. */
+const MdIndex *md_relation_index(Catalog *catalog, const MdRelation *relation, uint32_t number);
 const MdCheck *md_check(Catalog *catalog, Mdid check);
 const MdTrigger *md_trigger(Catalog *catalog, Mdid trigger);
 
@@ -37,6 +39,12 @@ bool md_is_default_comparison(Catalog *catalog, const MdOperator *op);
 typedef struct MdDecoder {
     const char *name;
     const void *(*decode)(Arena *arena, Catalog *catalog, const DxlNode *node);
+    DxlTag tag; /* the element that it decodes. If unset the Mdid's kind tells, and kind 0 is a relation. */
+    const void *(*fall_back)(Arena *arena, DxlTag tag,
+                             Mdid mdid); /* if set, stands in for a missing element */
 } MdDecoder;
 
 const void *md_decoded(Catalog *catalog, Mdid mdid, const MdDecoder *decoder);
+
+/* Where its lookups raise. */
+Task *catalog_task(const Catalog *catalog);

@@ -1,1 +1,1 @@
-naucrates_sources += files()
+naucrates_sources += files('builtin.c', 'cache.c', 'catalog.c', 'comparison.c', 'provider.c', 'relations.c', 'routines.c')

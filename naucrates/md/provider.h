@@ -12,7 +12,7 @@ typedef struct MdProvider {
      * ExternalRelation or CTASRelation for a Relation.
      *
      * The element, with its strings and lists, is either built in `arena`, which the cache then keeps, or
-     * outlives the cache. */
+     * outlives the cache. The name of its file, if it has one, outlives the cache. */
     const DxlNode *(*fetch)(void *context, Arena *arena, DxlTag tag, Mdid mdid);
     void *context;
 } MdProvider;

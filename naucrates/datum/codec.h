@@ -14,7 +14,8 @@ typedef struct DatumEncoding {
  * histogram or one datum. `sample` may be NULL. It may walk the whole tree, so ask once, and only at need. */
 DatumEncoding datum_encoding(Arena *arena, Dialect dialect, const DxlNode *sample);
 
-/* Can datum_to_dxl() write it so that the host reads the same value? Not so for a made-up opaque value. */
+/* Can datum_to_dxl() write it so that the host reads the same value? Not so for an array of a type
+ * that we do not know. */
 bool datum_is_encodable(SqlValue value);
 /* A ConstValue, Datum, LowerBound or UpperBound element, with its LintValue or DoubleValue. */
 DxlNode *datum_to_dxl(Arena *arena, DxlTag tag, SqlValue value, int32_t typmod, DatumEncoding encoding);
@@ -36,3 +37,7 @@ bool datum_position(SqlValue value, DatumEncoding encoding, double *position);
 /* The same for an element, of any type, from its DoubleValue or LintValue where it has one. Far cheaper
  * than decoding it. */
 bool datum_position_from_dxl(Arena *arena, const DxlNode *node, double *position);
+
+/* PostgreSQL's seeded hash of a non-NULL value, by which it routes rows to hash partitions. With seed 0 its
+ * low half is the plain hash. Raises ERROR_UNSUPPORTED for arrays and for types that we do not know. */
+uint64_t datum_hash_extended(Arena *arena, SqlValue value, uint64_t seed);

@@ -1,1 +1,19 @@
-naucrates_sources += files()
+naucrates_sources += files(
+  'array.c',
+  'array_text.c',
+  'calendar.c',
+  'calendar_text.c',
+  'codec.c',
+  'compare.c',
+  'datum.c',
+  'host_hash.c',
+  'image.c',
+  'number_text.c',
+  'numeric.c',
+  'numeric_image.c',
+  'position.c',
+  'sample.c',
+  'text_form.c',
+  'type.c',
+  'typmod.c',
+)

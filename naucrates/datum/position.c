@@ -1,0 +1,67 @@
+/* Where values stand on the axis of a histogram. */
+#include "naucrates/datum/calendar.h"
+#include "naucrates/datum/host_hash.h"
+
+#include <math.h>
+
+/* Where hosts put NaN and the infinities. */
+static const double FARTHEST = 1e250;
+
+DatumAxis datum_axis(Oid type)
+{
+    if (type_is_number(type) || type_is_dated(type) || type == TYPE_BOOL || type == TYPE_OID ||
+        type == TYPE_TIME || type == TYPE_INTERVAL)
+        return AXIS_ORDERED;
+    if ((type_is_text(type) && type != TYPE_UNKNOWN) || type == TYPE_CHAR || type == TYPE_UUID)
+        return AXIS_HASHED;
+    return AXIS_NONE;
+}
+
+static double bounded(double position)
+{
+    return isnan(position) ? FARTHEST : fmax(-FARTHEST, fmin(position, FARTHEST));
+}
+
+static double ordered_position(SqlValue value)
+{
+    const double month_days = 365.25 / 12;
+
+    if (value.kind == DATUM_INTERVAL)
+        return (double)value.interval->microseconds +
+               (value.interval->days + value.interval->months * month_days) * (double)DAY;
+    if (!type_is_dated(value.type))
+        return datum_to_double(value);
+    return calendar_infinite_sign(value) ? calendar_infinite_sign(value) * FARTHEST
+                                         : (double)calendar_instant(value);
+}
+
+bool datum_position(SqlValue value, DatumEncoding encoding, double *position)
+{
+    DatumAxis axis = datum_axis(value.type);
+
+    if (axis == AXIS_NONE || value.kind != datum_kind_of(value.type))
+        return false;
+    *position =
+        axis == AXIS_HASHED ? host_hash_for_statistics(value, encoding) : bounded(ordered_position(value));
+    return true;
+}
+
+bool datum_position_from_dxl(Arena *arena, const DxlNode *node, double *position)
+{
+    Oid type = dxl_oid(node, ATTR_TypeMdid);
+    const DxlAttr *real = dxl_attr(node, ATTR_DoubleValue), *integer = dxl_attr(node, ATTR_LintValue);
+    bool ordered = datum_axis(type) == AXIS_ORDERED;
+
+    if (dxl_flag(node, ATTR_IsNull))
+        return false;
+
+    /* A DoubleValue has only six decimals, which a float would miss, and some dumps give 0 for all. */
+    if (real && !type_is_real(type) && (real->real != 0 || !ordered))
+        *position = bounded(real->real);
+    else if (integer && !ordered)
+        *position = (double)integer->integer;
+    else
+        return datum_axis(type) != AXIS_NONE &&
+               datum_position(datum_from_dxl(arena, node), (DatumEncoding){ 0 }, position);
+    return true;
+}

@@ -26,8 +26,12 @@ struct EvalContext {
     /* What only the caller knows: a SCALAR_PARAM, SCALAR_AGGREGATE or SCALAR_WINDOW, or a SCALAR_ELEMENT
      * whose origin is DMLAction, PartSelected or one that partition_element_value() answers. */
     SqlValue (*input)(EvalContext *context, const Scalar *scalar);
-    uint64_t random_state; /* the seed of random() */
-    SqlValue case_value;   /* the evaluator's own: what a CaseTest reads */
+    /* The seed of random(). Under UNKNOWN_HASH it never advances, and salts every volatile function. */
+    uint64_t random_state;
+
+    /* The evaluator's own. */
+    SqlValue case_value;     /* what a CaseTest reads */
+    const SqlValue *set_row; /* the current value of each set-returning call */
 };
 
 /* Resolves built-ins once. The result lives in the pool's arena. */
@@ -49,3 +53,7 @@ SqlValueList scalar_eval_set(const CompiledScalar *compiled, EvalContext *contex
 
 /* The value that UNKNOWN_HASH makes of a hash. There are few per type, so that they often match. */
 SqlValue scalar_invent_value(Arena *arena, Oid type, uint32_t hash);
+
+/* The value of an expression that reads no row, if the host is sure to compute the same one: no stable
+ * function, time zone, locale or collation has a say in it. False when not, and when it raises an error. */
+bool scalar_constant_value(ScalarPool *pool, const Scalar *scalar, SqlValue *value);

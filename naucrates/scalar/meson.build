@@ -1,1 +1,17 @@
-naucrates_sources += files()
+naucrates_sources += files(
+  'build.c',
+  'call.c',
+  'compile.c',
+  'eval.c',
+  'fold.c',
+  'format.c',
+  'nulls.c',
+  'order.c',
+  'prove.c',
+  'ranges.c',
+  'read.c',
+  'scalar.c',
+  'simplify.c',
+  'value_set.c',
+  'write.c',
+)

@@ -1,7 +1,7 @@
 /* The values that a predicate allows one column to take. */
 #pragma once
 
-#include "naucrates/scalar/scalar.h"
+#include "naucrates/scalar/eval.h"
 
 /* An end whose value is NULL is unbounded. The ends of an integer, date or boolean range are inclusive. */
 typedef struct RangeEnd {
@@ -25,6 +25,8 @@ ValueSet value_set_all(void);
 /* `values` need not be sorted or distinct, and may include NULL. */
 ValueSet value_set_of_points(Arena *arena, const SqlValue *values, uint32_t count);
 ValueSet value_set_of_range(Arena *arena, ValueRange range);
+/* The ranges may be empty and may overlap. The array becomes the set's own. */
+ValueSet value_set_of_ranges(ValueRange *ranges, uint32_t count);
 ValueSet value_set_union(Arena *arena, const ValueSet *sets, uint32_t count);
 ValueSet value_set_intersect(Arena *arena, const ValueSet *sets, uint32_t count);
 ValueSet value_set_complement(Arena *arena, ValueSet set);
@@ -36,6 +38,12 @@ bool value_set_is_subset(ValueSet a, ValueSet b);
 bool value_range_is_point(ValueRange range);
 /* Negative when all of a lies below all of b, positive when above, and 0 when they overlap. */
 int value_range_compare(ValueRange a, ValueRange b);
+/* Where range a begins, or ends, compared with range b. */
+int value_range_compare_lows(ValueRange a, ValueRange b);
+int value_range_compare_highs(ValueRange a, ValueRange b);
+/* Lists the members other than NULL. False when they are not few: the ranges of a discrete type may add a
+ * thousand or so to the count of the ranges themselves. */
+bool value_set_list(Arena *arena, ValueSet set, SqlValueList *members);
 /* Like "[1, 5] (7.5, ) NULL". */
 void value_set_format(Text *out, ValueSet set);
 
@@ -57,11 +65,11 @@ typedef struct ColumnRanges {
 } ColumnRanges;
 
 /* `column` may be any expression that is not volatile. Only comparisons with constants in the default
- * operator family count, through casts that keep distinct values distinct and in order. Strings have an
- * order only under the collation "C". Takes n log n time. */
+ * operator family count, through casts that keep values in order (a rounding one is not exact). Strings have
+ * an order only under the collation "C". Takes n log n time. */
 ColumnRanges scalar_ranges(ScalarPool *pool, const Scalar *predicate, const Scalar *column, unsigned options);
 
-/* The expression below any casts that scalar_ranges() sees through. */
+/* The expression below any casts that keep distinct values distinct and in order. */
 const Scalar *scalar_strip_safe_casts(const Scalar *scalar);
 /* The elements of an Array or of an array constant. Returns false for any other expression. */
 bool scalar_array_elements(ScalarPool *pool, const Scalar *array, ScalarList *elements);

@@ -4,12 +4,14 @@
 
 #include "gpos/bitset.h"
 #include "gpos/hash.h"
-#include "naucrates/datum/datum.h"
+#include "naucrates/datum/codec.h"
 #include "naucrates/md/catalog.h"
 
 typedef uint32_t ColId;
 typedef Bitset ColSet;
 typedef VECTOR(ColId) ColList;
+
+enum { COLLATION_DEFAULT = 100, COLLATION_C = 950, COLLATION_POSIX = 951 };
 
 typedef enum ScalarKind {
     SCALAR_COLUMN,   /* `column` */
@@ -26,11 +28,11 @@ typedef enum ScalarKind {
     SCALAR_IS_NOT_NULL,
     SCALAR_BOOL_TEST, /* `number` is a BoolTest */
     SCALAR_OPERATOR,  /* any other operator `op` */
-    SCALAR_FUNCTION,  /* the function `op` */
+    SCALAR_FUNCTION,  /* the function `op`; `number` is 1 when its last argument is a VARIADIC array */
     SCALAR_CAST,      /* by the function `op`, or a relabelling when that is 0 */
     SCALAR_IF,        /* condition, then, else */
     SCALAR_COALESCE,
-    SCALAR_ARRAY,
+    SCALAR_ARRAY,     /* of the element type `op`; `number` is 1 when its args are arrays */
     SCALAR_AGGREGATE, /* the aggregate `op`, called as `aggregate` says */
     SCALAR_WINDOW,    /* the window function or aggregate `op` */
     SCALAR_SUBQUERY,  /* `subquery`; args[0] is the test of an ANY or ALL */
@@ -119,7 +121,10 @@ struct Scalar {
     unsigned traits;
     ColSet columns;                /* all that it reads, a subquery's outer references included */
     const MdOperator *operator_md; /* for the kinds whose `op` is an operator; NULL when unknown */
+    const MdFunction *function_md; /* likewise for a function */
     Comparison comparison; /* how `op` compares if it is in its types' default family, else CMP_OTHER */
+    bool strict;           /* its operator, function or element gives NULL for any NULL argument */
+    bool total;            /* and never gives NULL otherwise */
 };
 
 typedef VECTOR(const Scalar *) ScalarList;
@@ -128,7 +133,9 @@ typedef VECTOR(const Scalar *) ScalarList;
 typedef struct ScalarPool {
     Arena *arena;
     Catalog *catalog;
+    const DxlNode *document; /* the input, whose encoding folded constants follow; NULL for the usual one */
     HashSet scalars;
+    const DatumEncoding *encoding; /* the document's, once it has been needed */
 } ScalarPool;
 
 /* The pool's scalar that equals the model, which may live on the stack, as may its args. */
@@ -151,6 +158,10 @@ const Scalar *scalar_coalesce(ScalarPool *pool, const Scalar *first, const Scala
 /* The operand as another type, or NULL when the catalog has no such cast. */
 const Scalar *scalar_cast(ScalarPool *pool, const Scalar *operand, Oid type);
 
+/* `left` compared with `right` by their types' default operator, or NULL when the catalog has none. */
+const Scalar *scalar_compare_by(ScalarPool *pool, Comparison comparison, Oid collation, const Scalar *left,
+                                const Scalar *right);
+
 /* These flatten, drop duplicates (unless volatile) and absorb constants. AND of nothing is true. */
 const Scalar *scalar_and(ScalarPool *pool, const Scalar *const *terms, uint32_t count);
 const Scalar *scalar_or(ScalarPool *pool, const Scalar *const *terms, uint32_t count);
@@ -163,6 +174,24 @@ const Scalar *scalar_commute(ScalarPool *pool, const Scalar *comparison);
 
 /* The terms of an AND, none for constant true, else the predicate itself. The list borrows its items. */
 ScalarList scalar_conjuncts(ScalarPool *pool, const Scalar *predicate);
+/* Appends the terms of nested ANDs, or of nested ORs, as `kind` says; or else the scalar itself. */
+void scalar_flatten(Arena *arena, const Scalar *scalar, ScalarKind kind, ScalarList *terms);
+
+/* The comparison that gives the same answer when the operands are swapped. */
+static inline Comparison comparison_commuted(Comparison comparison)
+{
+    static const Comparison commuted[CMP_COUNT] = {
+        [CMP_EQ] = CMP_EQ, [CMP_NE] = CMP_NE, [CMP_LT] = CMP_GT,
+        [CMP_LE] = CMP_GE, [CMP_GT] = CMP_LT, [CMP_GE] = CMP_LE,
+    };
+    return commuted[comparison];
+}
+
+/* May it be evaluated more or less often than the query says? */
+static inline bool scalar_is_repeatable(const Scalar *scalar)
+{
+    return !(scalar->traits & (TRAIT_VOLATILE | TRAIT_RETURNS_SET));
+}
 
 static inline bool scalar_is_true(const Scalar *scalar)
 {

@@ -224,15 +224,21 @@ static unsigned describe_function(Catalog *catalog, Scalar *call)
     return call->origin && dxl_flag(call->origin, ATTR_FuncRetSet) ? traits | TRAIT_RETURNS_SET : traits;
 }
 
+/* A host may state the volatility of any element. */
+static unsigned stated_volatility(const DxlNode *node)
+{
+    if (dxl_text_is(node, ATTR_Stability, "Immutable") ||
+        (node->tag != DXL_HostExpr && !dxl_attr(node, ATTR_Stability)))
+        return 0;
+    return dxl_text_is(node, ATTR_Stability, "Stable") ? TRAIT_STABLE : TRAIT_VOLATILE;
+}
+
 static unsigned describe_host_expression(Scalar *call)
 {
     const DxlNode *node = call->origin;
-    Volatility volatility = dxl_text_is(node, ATTR_Stability, "Immutable") ? VOLATILITY_IMMUTABLE
-                            : dxl_text_is(node, ATTR_Stability, "Stable")  ? VOLATILITY_STABLE
-                                                                           : VOLATILITY_VOLATILE;
 
     call->strict = dxl_flag(node, ATTR_IsStrict);
-    return volatility_traits(volatility) | (dxl_flag(node, ATTR_ReturnsSet) ? TRAIT_RETURNS_SET : 0) |
+    return (dxl_flag(node, ATTR_ReturnsSet) ? TRAIT_RETURNS_SET : 0) |
            (dxl_flag(node, ATTR_IsLeakproof) ? 0 : TRAIT_MAY_FAIL | TRAIT_LEAKY);
 }
 
@@ -293,7 +299,7 @@ unsigned call_describe(Catalog *catalog, Scalar *call)
         return (call->subquery->traits & ~(unsigned)(TRAIT_RETURNS_SET | TRAIT_CASE_TEST)) | TRAIT_SUBQUERY |
                (call->subquery->kind == SUBQUERY_SCALAR ? TRAIT_MAY_FAIL : 0);
     case SCALAR_ELEMENT:
-        return describe_element(catalog, call);
+        return describe_element(catalog, call) | stated_volatility(call->origin);
     default:
         return 0;
     }

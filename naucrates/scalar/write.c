@@ -335,6 +335,9 @@ const DxlNode *scalar_to_dxl(const ScalarWriter *writer, const Scalar *scalar)
     }
 
     DxlNode *node = start_plain(writer, scalar);
+    const DxlAttr *host_id = scalar->origin ? dxl_attr(scalar->origin, ATTR_HostId) : NULL;
+    if (host_id && scalar->origin->tag == node->tag)
+        dxl_set(writer->pool->arena, node, *host_id);
     set_collation(writer->pool->arena, node, scalar->collation);
     add_args(writer, node, scalar->args, scalar->count);
     return node;

@@ -31,6 +31,10 @@ if with_tools
   subdir('tools')
   minke = executable('minke', command_sources, dependencies: [tools, allocator],
     build_by_default: import('fs').exists('translate/planner.c'))
+  if microhttpd.found()
+    minke_server = executable('minke-server', server_sources, dependencies: [tools, microhttpd, allocator],
+      build_by_default: import('fs').exists('translate/planner.c'))
+  endif
 endif
 
 if with_tools and get_option('tests').disable_auto_if(meson.is_subproject()).allowed()

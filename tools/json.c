@@ -21,14 +21,25 @@ json_t *json_of_texts(const char *const *texts, uint32_t count)
     return list;
 }
 
+json_t *json_of_setting(const MinkeSetting *setting)
+{
+    return json_pack("{ss ss ss ss}", "name", setting->name, "default", setting->standard, "values",
+                     setting->values, "meaning", setting->meaning);
+}
+
 static void release_value(void *value)
 {
     json_decref(value);
 }
 
+json_t *json_session_value(Session *session, json_t *value)
+{
+    return session_own(session, value, release_value);
+}
+
 json_t *json_session_object(Session *session)
 {
-    return session_own(session, json_object(), release_value);
+    return json_session_value(session, json_object());
 }
 
 void json_append_line(Session *session, Text *out, const json_t *value, unsigned indent)

@@ -8,8 +8,10 @@
 /* A JSON string, with any bytes that are not UTF-8 replaced; JSON's null for NULL. */
 json_t *json_of_text(const char *text);
 json_t *json_of_texts(const char *const *texts, uint32_t count);
+json_t *json_of_setting(const MinkeSetting *setting);
 
-/* A new object that the session releases. */
+/* Has the session release a value, or a new object. */
+json_t *json_session_value(Session *session, json_t *value);
 json_t *json_session_object(Session *session);
 
 /* Appends the value and a line end. `indent` is in spaces; 0 keeps it on one line. */

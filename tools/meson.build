@@ -38,3 +38,29 @@ command_sources = files(
   'command/replay.c',
   'command/settings.c',
 )
+
+microhttpd = dependency('libmicrohttpd', version: '>= 0.9.74', include_type: 'system', required: get_option('server'))
+examples = files(
+  '../data/minidumps/orders_by_date.mdp',
+  '../data/minidumps/top_customers.mdp',
+  '../data/minidumps/unhappy_customers.mdp',
+  '../data/minidumps/customer_regions.mdp',
+  '../data/minidumps/customer_lookup.mdp',
+)
+server_sources = [
+  custom_target(output: 'example_resources.c', command: embed, input: examples),
+  custom_target(output: 'server_resources.c', command: embed, input: 'server/openapi.json'),
+  files(
+    'server/access.c',
+    'server/catalogs.c',
+    'server/exchange.c',
+    'server/gate.c',
+    'server/http.c',
+    'server/main.c',
+    'server/metrics.c',
+    'server/queries.c',
+    'server/routes.c',
+    'server/store.c',
+    'server/wanted.c',
+  ),
+]

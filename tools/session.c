@@ -31,6 +31,7 @@ bool session_try(Session *session, SessionBody *body, void *context, Error *erro
 
 void session_close(Session *session)
 {
+    minke_job_free(session->job); /* first, as it may borrow from the rest */
     while (session->cleanups) {
         SessionCleanup *cleanup = session->cleanups;
 
@@ -39,7 +40,6 @@ void session_close(Session *session)
         g_free(cleanup);
     }
     arena_release(&session->arena);
-    minke_job_free(session->job);
     *session = (Session){ 0 };
 }
 

@@ -12,9 +12,7 @@ static const char *load(Invocation *invocation, const char *choice)
         return "recorded";
     }
     invocation_load(invocation);
-
-    const Minidump *input = session_input(session);
-    return !choice && !input->query && (input->plan || input->plan_defect) ? "recorded" : choice;
+    return explain_choice(session, choice);
 }
 
 static ExitStatus explain(Invocation *invocation)
@@ -39,7 +37,6 @@ static ExitStatus explain(Invocation *invocation)
     invocation_parse(invocation, table);
     options.format = explain_format_from_name(session, format);
     options.verbose = verbose;
-    options.offers_recorded = options.format == EXPLAIN_HTML;
     explain_plan(session, &out, invocation_plan(invocation, load(invocation, choice)), &options);
     invocation_write(invocation, output, out.bytes, out.length);
     return EXIT_DONE;

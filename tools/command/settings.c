@@ -2,17 +2,6 @@
 #include "tools/command/command.h"
 #include "tools/json.h"
 
-static void append_setting_json(Session *session, Text *out, const MinkeSetting *setting)
-{
-    json_t *line = json_session_object(session);
-
-    json_object_set_new(line, "name", json_of_text(setting->name));
-    json_object_set_new(line, "default", json_of_text(setting->standard));
-    json_object_set_new(line, "values", json_of_text(setting->values));
-    json_object_set_new(line, "meaning", json_of_text(setting->meaning));
-    json_append_line(session, out, line, 0);
-}
-
 static ExitStatus list_settings(Invocation *invocation)
 {
     Session *session = invocation->session;
@@ -27,7 +16,7 @@ static ExitStatus list_settings(Invocation *invocation)
         gpos_raise(&session->task, ERROR_INPUT, "'minke settings' takes no operand");
     for (size_t i = 0; minke_describe_setting(i, &setting); i++) {
         if (json)
-            append_setting_json(session, &out, &setting);
+            json_append_line(session, &out, json_session_value(session, json_of_setting(&setting)), 0);
         else
             text_printf(&out, "%s = %s  (%s)\n    %s\n", setting.name, setting.standard, setting.values,
                         setting.meaning);

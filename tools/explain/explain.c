@@ -14,6 +14,13 @@ ExplainFormat explain_format_from_name(Session *session, const char *name)
     gpos_raise(&session->task, ERROR_INPUT, "unknown format '%s'; choose text, json, dot or html", name);
 }
 
+const char *explain_choice(Session *session, const char *choice)
+{
+    const Minidump *input = session_input(session);
+
+    return !choice && !input->query && (input->plan || input->plan_defect) ? "recorded" : choice;
+}
+
 static void add_plan(Explanation *explanation, const char *label, const DxlNode *plan, const RunResult *run)
 {
     Session *session = explanation->session;
@@ -72,7 +79,8 @@ static Explanation gather_plans(Session *session, const DxlNode *plan, const Exp
         add_comparison(&explanation, *comparison);
         shows_recorded = shows_recorded || strcmp(*comparison, "recorded") == 0;
     }
-    if (options->offers_recorded && !shows_recorded && (input->plan || input->plan_defect))
+    if ((options->explores || options->format == EXPLAIN_HTML) && !shows_recorded &&
+        (input->plan || input->plan_defect))
         offer_recorded_plan(&explanation);
     return explanation;
 }

@@ -11,7 +11,7 @@ typedef struct ExplainOptions {
     bool verbose; /* text and DOT also list each operator's output columns */
     /* Plans to show beside it, ending with NULL: "recorded", or settings such as "segments=8 threads=2". */
     char **comparisons;
-    bool offers_recorded; /* also show the recorded plan, if there is one */
+    bool explores; /* include all that the explorer shows, as the HTML format always does */
     /* A run of this plan, whose actual figures are shown beside the estimates; or NULL. */
     const RunResult *run;
     double execute_ms;
@@ -19,6 +19,9 @@ typedef struct ExplainOptions {
 
 /* NULL is "text". An unknown name raises ERROR_INPUT. */
 ExplainFormat explain_format_from_name(Session *session, const char *name);
+
+/* A choice for session_plan(). Where none was made and the input has a plan but no query, it is that plan. */
+const char *explain_choice(Session *session, const char *choice);
 
 /* `plan` is a Plan element for the session's input, from Minke or from anywhere else. */
 void explain_plan(Session *session, Text *out, const DxlNode *plan, const ExplainOptions *options);

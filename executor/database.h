@@ -1,18 +1,17 @@
 /* In-memory tables, with each row placed on a segment and in a leaf partition.
- * Running a plan never alters a database: DML returns a new table that shares the untouched rows. */
+ * Running a plan never alters a database: DML returns a new table. */
 #pragma once
 
-#include "naucrates/datum/datum.h"
-#include "naucrates/md/catalog.h"
-
-typedef struct PartitionLayout PartitionLayout;
+#include "naucrates/partition/layout.h"
 
 enum {
     SEGMENT_COORDINATOR = -1,
     SEGMENT_EVERY = -2,     /* where a replicated table's rows are */
     SEGMENT_UNIVERSAL = -3, /* on every segment and on the coordinator */
-    SEGMENT_LIMIT = 4096,   /* the most segments that a database may have */
+    SEGMENT_LIMIT = 1024,   /* the most segments that a database may have */
 };
+
+typedef VECTOR(const SqlValue *) RowList;
 
 typedef struct StoredRow {
     /* One per place in the relation, system columns included. A dropped column is NULL. A ctid is unique
@@ -43,8 +42,18 @@ Table *database_add_table(Database *database, const MdRelation *relation, const 
 Table *database_find_table(const Database *database, Mdid relation); /* or NULL */
 
 /* Places a row, given as a value per place, and fills in its system columns. The array is copied, but not
- * what its values point to. Returns false, adding nothing, when no partition accepts the row. */
+ * what its values point to. An oid that is given is kept. Returns false, adding nothing, when no partition
+ * accepts the row. */
 bool table_insert(Arena *arena, Table *table, const SqlValue *values);
+
+/* The steps of table_insert(), for DML, where the plan chooses the segment. */
+bool table_find_leaf(Arena *arena, const Table *table, const SqlValue *values, uint32_t *leaf);
+bool table_accepts_on(const Table *table, const SqlValue *values, uint32_t leaf, int32_t segment);
+void table_insert_at(Arena *arena, Table *table, const SqlValue *values, uint32_t leaf, int32_t segment);
+
+uint32_t table_leaf_count(const Table *table);
+/* The rows of one leaf that a segment sees. The row at index i has ctid i + 1. */
+RowList table_fragment(const Table *table, uint32_t leaf, int32_t segment);
 
 static inline bool stored_row_is_on(const StoredRow *row, int32_t segment)
 {

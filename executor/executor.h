@@ -30,7 +30,7 @@ typedef struct TableUse {
 const TableUse *executor_tables(const Program *program, uint32_t *count);
 
 /* Zeroed options run on the calling thread alone, without limits. Cancellation and the memory budget are
- * those of the arena's task. The rows and their order do not depend on `threads`. */
+ * those of the arena's task, whose callback any thread may call. The rows and their order do not depend on `threads`. */
 typedef struct RunOptions {
     uint32_t threads;
     uint64_t row_limit;         /* on rows processed; 0 for none */
@@ -67,7 +67,7 @@ typedef struct RunCounters {
 typedef struct RunResult {
     const ResultColumn *columns; /* the root's ProjList; none for DML and CTAS */
     uint32_t column_count;
-    VECTOR(const SqlValue *) rows;
+    RowList rows;
 
     /* After DML or CTAS, the target's new contents; else NULL. Each replica of a replicated table is
      * written on its own, so here its rows appear once per segment, each with that segment's number. */

@@ -258,7 +258,8 @@ static void read_levels(Builder *builder, Scope *input, Selector *plan)
 {
     const DxlNode *node = plan->op.node;
     const DxlNode *lookups = dxl_find(node, DXL_PartEqFilters);
-    CompiledList filters = builder_compile_each(builder, input, dxl_find(node, DXL_PartFilters));
+    const DxlNode *list = dxl_find(node, DXL_PartFilters);
+    CompiledList filters = list ? builder_compile_each(builder, input, list) : (CompiledList){ 0 };
 
     if (lookups->children.count != filters.count)
         builder_reject(builder, node, "PartEqFilters and PartFilters must each have an entry per level");
@@ -287,7 +288,7 @@ Operator *selector_build(Builder *builder, const DxlNode *node)
             builder_reject(builder, tuple, "a PartTuple must have a value for each of its PartitionColumns");
     } else if (dxl_find(node, DXL_PartEqFilters)) {
         read_levels(builder, &input, plan);
-    } else {
+    } else if (dxl_find(node, DXL_PartFilterExpr)) {
         plan->filter = selector_filter_build(builder, &input, plan->relation, node);
     }
     if (plan->op.inputs.count)

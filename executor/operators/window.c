@@ -261,6 +261,9 @@ static const Scalar *replace_function(void *context, const Scalar *scalar)
     if (scalar->kind != SCALAR_WINDOW)
         return NULL;
 
+    if (dxl_attr(scalar->origin, ATTR_NullTreatment) && !dxl_text_is(scalar->origin, ATTR_NullTreatment, "0"))
+        builder_refuse(builder, scalar->origin, "a window function with IGNORE NULLS or RESPECT NULLS");
+
     WindowFunction function = { find_kind(builder, plan, scalar), builder_new_column(builder, 0, scalar->type, false) };
     if (function.kind == WINDOW_AGGREGATE) {
         function.call = call_build(builder, plan->op.node, scalar);

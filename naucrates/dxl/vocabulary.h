@@ -476,7 +476,7 @@ typedef enum DxlKind {
     X(PartOid, SCALAR, (ATTR_Level), EMPTY) \
     X(PartListValues, SCALAR, (ATTR_Level, ATTR_ResultType, ATTR_ElementType), EMPTY) \
     X(PartListNullTest, SCALAR, (ATTR_Level, ATTR_IsNull), EMPTY) \
-    X(PartSelected, SCALAR, (), LIST(ANY(SCALAR))) \
+    X(PartSelected, SCALAR, (ATTR_ScanId, ATTR_Mdid), EMPTY) \
     /* Parts of both queries and plans */ \
     X(TableDescriptor, PART, (ATTR_Mdid, ATTR_TableName), LIST(ONE(Columns))) \
     X(ProjList, PART, (), LIST(ANY(ProjElem))) \
@@ -591,7 +591,8 @@ typedef enum DxlKind {
     X(HashExpr, PART, (), LIST(ONE(SCALAR))) \
     X(PartitionSelector, PHYSICAL, (ATTR_RelationMdid), LIST(PROJECTS, MAYBE(PartEqFilters), \
       MAYBE(PartFilters), MAYBE(ResidualFilter), MAYBE(PropagationExpression), MAYBE(PrintableFilter), \
-      MAYBE(PartFilterExpr), MAYBE(PHYSICAL))) \
+      MAYBE(PartFilterExpr), MAYBE(PartTuple), MAYBE(PHYSICAL))) \
+    X(PartTuple, PART, (ATTR_PartitionColumns), LIST(SOME(SCALAR))) \
     X(PartEqFilters, PART, (), SET(ANY(SCALAR), ANY(PartEqFilterElems))) \
     X(PartEqFilterElems, PART, (), LIST(ANY(SCALAR))) \
     X(PartFilters, PART, (), LIST(ANY(SCALAR))) \

@@ -1,0 +1,201 @@
+/* minke run: executes a plan over CSV files. */
+#include "executor/load.h"
+#include "tools/command/command.h"
+#include "tools/explain/explain.h"
+#include "tools/json.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+typedef struct Request {
+    const char *data, *choice, *stats, *format, *output;
+    char **parameters;
+    gboolean analyze;
+} Request;
+
+/* A signal handler has nowhere else to put it. */
+static atomic_bool interrupted;
+
+static void note_interrupt(int signal)
+{
+    (void)signal;
+    interrupted = true;
+}
+
+static bool is_interrupted(void *argument)
+{
+    (void)argument;
+    return interrupted;
+}
+
+/* A second Ctrl-C ends the process at once. */
+static void cancel_on_interrupt(Task *task)
+{
+    struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = SA_RESETHAND };
+
+    sigaction(SIGINT, &action, NULL);
+    task->is_cancelled = is_interrupted;
+}
+
+/* A plan that names one segment at most may still be meant for more. */
+static uint32_t segment_count(Session *session, const DxlNode *plan)
+{
+    uint32_t named = executor_plan_segment_count(&session->task, plan);
+    uint32_t configured = session_input(session)->segments;
+
+    for (uint32_t i = 0; i < session->settings.count; i++)
+        if (g_str_has_prefix(session->settings.items[i], "segments="))
+            configured = (uint32_t)g_ascii_strtoull(strchr(session->settings.items[i], '=') + 1, NULL, 10);
+    return named > 1 ? named : configured;
+}
+
+/* A table that is only written may have no file. */
+static void load_tables(Database *database, const Program *program, const char *directory)
+{
+    uint32_t count;
+    const TableUse *uses = executor_tables(program, &count);
+
+    if (directory && !g_file_test(directory, G_FILE_TEST_IS_DIR))
+        gpos_raise(database->arena->task, ERROR_INPUT, "--data takes a folder of CSV files, and %s is not one", directory);
+    for (const TableUse *use = uses; use < uses + count; use++) {
+        if (use->scanned && !directory)
+            gpos_raise(database->arena->task, ERROR_INPUT, "the plan reads table \"%s\"; say where its CSV file is with --data DIR", use->relation->name);
+        if (use->scanned || (directory && load_has_table(database->arena, use->relation, directory)))
+            load_table(database, use->relation, directory, use->reads);
+        else
+            database_add_table(database, use->relation, NULL);
+    }
+}
+
+/* 0 when the plan does not use it. */
+static Oid parameter_type(Task *task, const DxlNode *node, uint32_t number)
+{
+    Oid type = node->tag == DXL_ExtParam && dxl_int(node, ATTR_ParamId) == number ? dxl_oid(node, ATTR_TypeMdid) : 0;
+
+    gpos_check_stack(task);
+    for (uint32_t i = 0; !type && i < node->children.count; i++)
+        type = parameter_type(task, dxl_child(node, i), number);
+    return type;
+}
+
+static RunOptions run_options(Invocation *invocation, const DxlNode *plan, char **texts)
+{
+    Arena *arena = &invocation->session->arena;
+    uint32_t count = texts ? g_strv_length(texts) : 0;
+    SqlValue *parameters = ARENA_ARRAY(arena, SqlValue, count);
+
+    for (uint32_t i = 0; i < count; i++) {
+        Oid type = parameter_type(arena->task, plan, i + 1);
+
+        if (type)
+            parameters[i] = strcmp(texts[i], "\\N") == 0 ? datum_null(type) : datum_parse(arena, type, -1, texts[i], strlen(texts[i]));
+    }
+    return (RunOptions){ .threads = invocation->threads ? invocation->threads : g_get_num_processors(), .parameters = parameters, .parameter_count = count };
+}
+
+static void append_rows(Text *out, const RunResult *result)
+{
+    const char **names = ARENA_ARRAY(out->arena, const char *, result->column_count);
+
+    if (result->written) {
+        csv_append_table(out, result->written);
+        return;
+    }
+    for (uint32_t i = 0; i < result->column_count; i++)
+        names[i] = result->columns[i].name;
+    csv_append_names(out, names, result->column_count);
+    for (uint32_t i = 0; i < result->rows.count; i++)
+        csv_append_values(out, result->rows.items[i], result->column_count);
+}
+
+static void write_stats(Invocation *invocation, const char *path, const RunResult *result, double load_ms, double execute_ms)
+{
+    Session *session = invocation->session;
+    json_t *stats = json_session_object(session);
+    Text out = { .arena = &session->arena };
+    const struct {
+        const char *name;
+        uint64_t value;
+    } counts[] = {
+        { "rows", result->rows.count },
+        { "rows_written", result->rows_written },
+        { "rows_scanned", result->totals.rows_scanned },
+        { "rows_processed", result->totals.rows_processed },
+        { "bytes_moved", result->totals.bytes_moved },
+        { "partitions_scanned", result->totals.partitions_scanned },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        json_object_set_new(stats, counts[i].name, json_integer((json_int_t)counts[i].value));
+    json_object_set_new(stats, "load_ms", json_real(load_ms));
+    json_object_set_new(stats, "execute_ms", json_real(execute_ms));
+    json_append_line(session, &out, stats, 2);
+    invocation_write(invocation, path, out.bytes, out.length);
+}
+
+static double milliseconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_MILLISECOND;
+}
+
+static Request read_request(Invocation *invocation)
+{
+    Request request = { 0 };
+    const GOptionEntry table[] = {
+        OPTION_TEXT("data", 0, &request.data, "DIR", "read each table from DIR/TABLE.csv"),
+        OPTION_TEXT("plan", 0, &request.choice, "P", "run the plan in the file P, or the 'recorded' one"),
+        OPTION_LIST("param", 0, &request.parameters, "VALUE", "the value of $1, then of $2, ...; \\N is NULL"),
+        OPTION_FLAG("analyze", 0, &request.analyze, "show the plan with its actual rows, instead of the rows"),
+        OPTION_TEXT("format", 'f', &request.format, "FORMAT", "of --analyze: text (the default), json, dot or html"),
+        OPTION_TEXT("stats", 0, &request.stats, "OUT.json", "write the run's counters to OUT.json"),
+        OPTION_TEXT("output", 'o', &request.output, "OUT", "write to OUT instead of standard output"),
+        { 0 },
+    };
+
+    invocation_parse(invocation, table);
+    if (request.format && !request.analyze)
+        gpos_raise(&invocation->session->task, ERROR_INPUT, "--format needs --analyze; rows are always CSV");
+    return request;
+}
+
+static ExitStatus run(Invocation *invocation)
+{
+    Session *session = invocation->session;
+    Arena *arena = &session->arena;
+    Request request = read_request(invocation);
+    ExplainOptions explanation = { .format = explain_format_from_name(session, request.format) };
+    Text out = { .arena = arena };
+
+    invocation_load(invocation);
+
+    const DxlNode *plan = invocation_plan(invocation, request.choice);
+    Database database = { arena, session_catalog(session), segment_count(session, plan) };
+    const Program *program = executor_prepare(arena, database.catalog, plan, (PrepareOptions){ database.segment_count });
+    RunOptions options = run_options(invocation, plan, request.parameters);
+
+    cancel_on_interrupt(&session->task);
+    gint64 start = g_get_monotonic_time();
+    load_tables(&database, program, request.data);
+    double load_ms = milliseconds_since(start);
+    RunResult result = executor_run(arena, program, &database, options);
+
+    explanation.execute_ms = milliseconds_since(start) - load_ms;
+    explanation.run = &result;
+    if (request.analyze)
+        explain_plan(session, &out, plan, &explanation);
+    else
+        append_rows(&out, &result);
+    gpos_check_cancelled(&session->task);
+    if (request.stats)
+        write_stats(invocation, request.stats, &result, load_ms, explanation.execute_ms);
+    invocation_write(invocation, request.output, out.bytes, out.length);
+    return EXIT_DONE;
+}
+
+const Command run_command = {
+    .name = "run",
+    .operands = "FILE...",
+    .summary = "Execute a plan on simulated segments, over tables in CSV files.",
+    .details = "Prints CSV with a header. After DML it prints the table's new contents; the files are never altered.",
+    .run = run,
+};

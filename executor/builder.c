@@ -93,24 +93,28 @@ Scope operator_add_input(Builder *builder, Operator *op, uint32_t n)
     const DxlNode *node = operator_input_node(op->node, n);
 
     if (!node)
-        dxl_raise(builder->arena->task, op->node, ERROR_INPUT, "%s lacks an input", dxl_tag_name(op->node->tag));
+        dxl_raise(builder->arena->task, op->node, ERROR_INPUT, "%s lacks an input",
+                  dxl_tag_name(op->node->tag));
 
     const Operator *input = operator_build(builder, node);
     vector_push(builder->arena, &op->inputs, input);
     return (Scope){ input->output };
 }
 
-static Column project(Builder *builder, Operator *op, Scope *scope, const DxlNode *element, const Scalar *value)
+static Column project(Builder *builder, Operator *op, Scope *scope, const DxlNode *element,
+                      const Scalar *value)
 {
     uint32_t id = (uint32_t)dxl_int(element, ATTR_ColId);
     const DxlNode *source = dxl_child(element, 0);
-    const Column *passed = source->tag == DXL_Ident ? scope_find(scope, (uint32_t)dxl_int(source, ATTR_ColId)) : NULL;
+    const Column *passed =
+        source->tag == DXL_Ident ? scope_find(scope, (uint32_t)dxl_int(source, ATTR_ColId)) : NULL;
 
     if (passed)
         return (Column){ id, passed->slot, value->type, passed->lasting };
 
     Column column = builder_new_column(builder, id, value->type, false);
-    Projection projection = { builder_compile(builder, value), column.slot, value->traits & TRAIT_RETURNS_SET };
+    Projection projection = { builder_compile(builder, value), column.slot,
+                              value->traits & TRAIT_RETURNS_SET };
 
     vector_push(builder->arena, &op->projections, projection);
     op->returns_set |= projection.returns_set;
@@ -122,13 +126,15 @@ static const Scalar *replaced(Builder *builder, const Scalar *scalar, ScalarRepl
     return scalar && replace ? scalar_rewrite(builder->pool, scalar, replace, context) : scalar;
 }
 
-void operator_finish_replacing(Builder *builder, Operator *op, Scope *scope, ScalarReplacer *replace, void *context)
+void operator_finish_replacing(Builder *builder, Operator *op, Scope *scope, ScalarReplacer *replace,
+                               void *context)
 {
     const DxlNode *list = dxl_find(op->node, DXL_ProjList);
 
     for (uint32_t i = 0; i < list->children.count; i++) {
         const DxlNode *element = dxl_child(list, i);
-        const Scalar *value = replaced(builder, builder_read(builder, scope, dxl_child(element, 0)), replace, context);
+        const Scalar *value =
+            replaced(builder, builder_read(builder, scope, dxl_child(element, 0)), replace, context);
 
         vector_push(builder->arena, &op->output, project(builder, op, scope, element, value));
     }
@@ -139,7 +145,8 @@ void operator_finish_replacing(Builder *builder, Operator *op, Scope *scope, Sca
         if (!scope_find(scope, op->output.items[i].id))
             vector_push(builder->arena, &own.columns, op->output.items[i]);
 
-    const Scalar *filter = replaced(builder, builder_read_all(builder, &own, dxl_find(op->node, DXL_Filter)), replace, context);
+    const Scalar *filter =
+        replaced(builder, builder_read_all(builder, &own, dxl_find(op->node, DXL_Filter)), replace, context);
     if (filter && bitset_overlaps(filter->columns, builder_slots(builder, own.columns)))
         op->late_filter = builder_compile(builder, filter);
     else
@@ -159,9 +166,11 @@ void operator_finish_defining(Builder *builder, Operator *op)
         const DxlNode *element = dxl_child(list, i);
         Oid type = dxl_oid(dxl_child(element, 0), ATTR_TypeMdid);
 
-        vector_push(builder->arena, &op->output, builder_new_column(builder, (uint32_t)dxl_int(element, ATTR_ColId), type, false));
+        vector_push(builder->arena, &op->output,
+                    builder_new_column(builder, (uint32_t)dxl_int(element, ATTR_ColId), type, false));
     }
-    op->filter = builder_compile(builder, builder_read_all(builder, &(Scope){ op->output }, dxl_find(op->node, DXL_Filter)));
+    op->filter = builder_compile(
+        builder, builder_read_all(builder, &(Scope){ op->output }, dxl_find(op->node, DXL_Filter)));
 }
 
 Builder builder_for_slice(const Builder *host)
@@ -171,7 +180,7 @@ Builder builder_for_slice(const Builder *host)
     slice->number = host->program->slices.count;
     slice->parent = host->slice;
     vector_push(host->arena, &host->program->slices, slice);
-    return (Builder){ host->arena, host->pool, host->unknown, host->plan, host->program, slice, .host = host };
+    return (Builder){ host->arena, host->pool, host->plan, host->program, slice, .host = host };
 }
 
 Column builder_new_column(Builder *builder, uint32_t id, Oid type, bool lasting)
@@ -187,7 +196,8 @@ Columns builder_copy_columns(Builder *builder, Columns columns)
     for (uint32_t i = 0; i < columns.count; i++) {
         Column column = columns.items[i];
 
-        vector_push(builder->arena, &copies, builder_new_column(builder, column.id, column.type, column.lasting));
+        vector_push(builder->arena, &copies,
+                    builder_new_column(builder, column.id, column.type, column.lasting));
     }
     return copies;
 }
@@ -197,7 +207,8 @@ const MdRelation *builder_relation(Builder *builder, const DxlNode *node, Mdid m
     const MdRelation *relation = md_relation(builder->pool->catalog, mdid);
 
     if (!relation)
-        dxl_raise(builder->arena->task, node, ERROR_INPUT, "the metadata has no relation with oid %u", mdid.oid);
+        dxl_raise(builder->arena->task, node, ERROR_INPUT, "the metadata has no relation with oid %u",
+                  mdid.oid);
     return relation;
 }
 
@@ -208,11 +219,13 @@ TableUse *builder_use_table(Builder *builder, const MdRelation *relation)
     for (uint32_t i = 0; i < program->tables.count; i++)
         if (program->tables.items[i].relation->mdid.oid == relation->mdid.oid)
             return &program->tables.items[i];
-    vector_push(builder->arena, &program->tables, (TableUse){ relation, ARENA_ARRAY(builder->arena, bool, relation->column_count) });
+    vector_push(builder->arena, &program->tables,
+                (TableUse){ relation, ARENA_ARRAY(builder->arena, bool, relation->column_count) });
     return &program->tables.items[program->tables.count - 1];
 }
 
-const DxlNode *builder_search(const Builder *builder, const DxlNode *node, bool (*matches)(const DxlNode *node, void *context), void *context)
+const DxlNode *builder_search(const Builder *builder, const DxlNode *node,
+                              bool (*matches)(const DxlNode *node, void *context), void *context)
 {
     const DxlNode *found = matches(node, context) ? node : NULL;
 

@@ -13,7 +13,6 @@ typedef struct Scope {
 typedef struct Builder {
     Arena *arena;
     ScalarPool *pool;
-    UnknownPolicy unknown;
     const DxlNode *plan;
     Program *program;
     Slice *slice;
@@ -23,8 +22,10 @@ typedef struct Builder {
 } Builder;
 
 /* The plan is well-formed DXL, but a cluster could not run it. */
-#define builder_reject(builder, node, ...) dxl_raise((builder)->arena->task, (node), ERROR_INTERNAL, __VA_ARGS__)
-#define builder_refuse(builder, node, ...) dxl_raise((builder)->arena->task, (node), ERROR_UNSUPPORTED, __VA_ARGS__)
+#define builder_reject(builder, node, ...) \
+    dxl_raise((builder)->arena->task, (node), ERROR_INTERNAL, __VA_ARGS__)
+#define builder_refuse(builder, node, ...) \
+    dxl_raise((builder)->arena->task, (node), ERROR_UNSUPPORTED, __VA_ARGS__)
 
 /* builder.c */
 
@@ -38,7 +39,8 @@ Scope operator_add_input(Builder *builder, Operator *op, uint32_t n);
 /* Reads the ProjList and the Filter. */
 void operator_finish(Builder *builder, Operator *op, Scope *scope);
 /* The same, first offering each part of them to `replace`. */
-void operator_finish_replacing(Builder *builder, Operator *op, Scope *scope, ScalarReplacer *replace, void *context);
+void operator_finish_replacing(Builder *builder, Operator *op, Scope *scope, ScalarReplacer *replace,
+                               void *context);
 /* For an operator that fills its ProjList's columns itself: gives them slots, and reads the Filter. */
 void operator_finish_defining(Builder *builder, Operator *op);
 
@@ -51,7 +53,8 @@ const MdRelation *builder_relation(Builder *builder, const DxlNode *node, Mdid m
 /* Notes that the program needs the table. The result is valid until the next call. */
 TableUse *builder_use_table(Builder *builder, const MdRelation *relation);
 /* The first element at or below `node` that `matches`, or NULL. */
-const DxlNode *builder_search(const Builder *builder, const DxlNode *node, bool (*matches)(const DxlNode *node, void *context), void *context);
+const DxlNode *builder_search(const Builder *builder, const DxlNode *node,
+                              bool (*matches)(const DxlNode *node, void *context), void *context);
 
 /* expression.c */
 

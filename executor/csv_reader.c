@@ -24,11 +24,15 @@ static void end_record(int terminator, void *context)
 
 void csv_reader_open(CsvReader *reader, const char *text, size_t length, char separator)
 {
-    *reader = (CsvReader){ .next = text, .end = text + length, .bytes = g_string_new(NULL), .fields = g_array_new(false, false, sizeof(CsvField)) };
+    *reader = (CsvReader){ .next = text,
+                           .end = text + length,
+                           .bytes = g_string_new(NULL),
+                           .fields = g_array_new(false, false, sizeof(CsvField)) };
     csv_init(&reader->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL | CSV_APPEND_NULL);
     csv_set_delim(&reader->parser, (unsigned char)separator);
     csv_set_space_func(&reader->parser, is_never_space);
-    csv_set_blk_size(&reader->parser, length / 16 + 128); /* it grows by this much, so a huge field is not quadratic */
+    csv_set_blk_size(&reader->parser,
+                     length / 16 + 128); /* it grows by this much, so a huge field is not quadratic */
 }
 
 /* With its LF, CR LF or CR. */
@@ -60,7 +64,9 @@ CsvStatus csv_reader_next(CsvReader *reader)
         reader->next += length;
         reader->lines_read++;
     } while (!reader->record_ended && reader->next < reader->end);
-    return reader->record_ended || csv_fini(&reader->parser, end_field, end_record, reader) == 0 ? CSV_RECORD : CSV_BAD_QUOTE;
+    return reader->record_ended || csv_fini(&reader->parser, end_field, end_record, reader) == 0
+               ? CSV_RECORD
+               : CSV_BAD_QUOTE;
 }
 
 void csv_reader_close(CsvReader *reader)

@@ -38,8 +38,11 @@ static SqlValue evaluate_input(EvalContext *context, const Scalar *scalar)
 static Cursor *cursor_create(Worker *worker, const Operator *op)
 {
     Cursor *cursor = arena_zero(&worker->arena, op->methods->cursor_size);
-    uint32_t place = hash_mix(hash_mix(op->number, op->slice->number), (uint64_t)worker->segment);
+    uint64_t seed = worker->dispatcher->options.salt;
 
+    /* A real random() runs on its own everywhere. Its stand-in must give what the naive evaluator gets. */
+    if (worker->dispatcher->program->unknown == UNKNOWN_REFUSE)
+        seed += hash_mix(hash_mix(op->number, op->slice->number), (uint64_t)worker->segment);
     cursor->op = op;
     cursor->worker = worker;
     cursor->slots = worker->slots;
@@ -50,7 +53,7 @@ static Cursor *cursor_create(Worker *worker, const Operator *op)
                                   .owner = cursor,
                                   .subquery = evaluate_subplan,
                                   .input = evaluate_input,
-                                  .random_state = worker->dispatcher->options.salt + place };
+                                  .random_state = seed };
     return cursor;
 }
 
@@ -197,7 +200,8 @@ bool cursor_values_changed(Cursor *cursor, Columns outer)
     if (same)
         return false;
     arena_reset(&cursor->outer_arena);
-    cursor->outer_values = row_save(outer.count ? &cursor->outer_arena : &cursor->worker->arena, outer, cursor->slots);
+    cursor->outer_values =
+        row_save(outer.count ? &cursor->outer_arena : &cursor->worker->arena, outer, cursor->slots);
     return true;
 }
 

@@ -58,7 +58,8 @@ const Table *cursor_table(const Cursor *cursor, const MdRelation *relation);
 /* Starts to count the partitions of a table in `leaves_used`. */
 void cursor_track_leaves(Cursor *cursor, const Table *table);
 
-#define cursor_raise(cursor, kind, ...) dxl_raise(&(cursor)->worker->task, (cursor)->op->node, (kind), __VA_ARGS__)
+#define cursor_raise(cursor, kind, ...) \
+    dxl_raise(&(cursor)->worker->task, (cursor)->op->node, (kind), __VA_ARGS__)
 
 /* Each turn of a loop over rows calls this. It empties the scratch arena, and stops a cancelled run. */
 static inline void cursor_tick(Cursor *cursor)

@@ -18,7 +18,8 @@ typedef struct TablePlacement {
 /* A foreign leaf has a policy of its own. */
 static Policy leaf_policy(Catalog *catalog, const MdRelation *root, Mdid leaf)
 {
-    bool may_be_foreign = root->partitions.count && (root->storage == STORAGE_MIXED || root->storage == STORAGE_FOREIGN);
+    bool may_be_foreign =
+        root->partitions.count && (root->storage == STORAGE_MIXED || root->storage == STORAGE_FOREIGN);
     const MdRelation *own = may_be_foreign ? md_relation(catalog, leaf) : NULL;
 
     if (own && own->storage == STORAGE_FOREIGN && own->policy != POLICY_HASH)
@@ -81,7 +82,8 @@ RowList table_fragment(const Table *table, uint32_t leaf, int32_t segment)
 
 bool table_find_leaf(Arena *arena, const Table *table, const SqlValue *values, uint32_t *leaf)
 {
-    const PartitionNode *node = table->layout ? partition_try_route(table->placement->router, arena, values) : NULL;
+    const PartitionNode *node =
+        table->layout ? partition_try_route(table->placement->router, arena, values) : NULL;
 
     *leaf = node ? node->first_leaf : 0;
     return node || !table->layout;
@@ -113,7 +115,8 @@ bool table_accepts_on(const Table *table, const SqlValue *values, uint32_t leaf,
 {
     StoredRow row = { .segment = home_segment(table, values, leaf) };
 
-    return table->placement->leaves[leaf].policy == POLICY_RANDOM ? segment >= 0 : stored_row_is_on(&row, segment);
+    return table->placement->leaves[leaf].policy == POLICY_RANDOM ? segment >= 0
+                                                                  : stored_row_is_on(&row, segment);
 }
 
 static SqlValue system_value(const Table *table, const MdColumn *column, const StoredRow *row, uint32_t ctid)
@@ -125,7 +128,8 @@ static SqlValue system_value(const Table *table, const MdColumn *column, const S
     else if (column->type == TYPE_INT4 && strcmp(column->name, "gp_segment_id") == 0)
         value = row->segment < SEGMENT_COORDINATOR ? 0 : row->segment;
     else if (column->type == TYPE_OID)
-        value = strcmp(column->name, "oid") == 0 ? table->rows.count + 1 : table->placement->leaves[row->leaf].oid;
+        value = strcmp(column->name, "oid") == 0 ? table->rows.count + 1
+                                                 : table->placement->leaves[row->leaf].oid;
     return datum_integer(column->type, value);
 }
 

@@ -32,7 +32,9 @@ static void gang_create(Arena *arena, Dispatcher *dispatcher, const Slice *slice
         worker->dispatcher = dispatcher;
         worker->gang = gang;
         worker->segment = placed->segments.items[i];
-        worker->task = (Task){ .memory_limit = dispatcher->memory_limit, .is_cancelled = run_is_stopped, .cancel_argument = dispatcher };
+        worker->task = (Task){ .memory_limit = dispatcher->memory_limit,
+                               .is_cancelled = run_is_stopped,
+                               .cancel_argument = dispatcher };
         worker->arena.task = &worker->task;
         worker->queues = ARENA_ARRAY(arena, Queue, slice->route.receivers.count);
         gang->by_segment[worker->segment + 1] = worker;
@@ -122,7 +124,8 @@ static bool receiver_is_listening(const Worker *sender, uint32_t receiver)
     if (!slice->parent)
         return true;
 
-    const Worker *worker = sender->dispatcher->gangs[slice->parent->number].by_segment[slice->route.receivers.items[receiver] + 1];
+    const Worker *worker = sender->dispatcher->gangs[slice->parent->number]
+                               .by_segment[slice->route.receivers.items[receiver] + 1];
     return worker && worker->state != WORKER_DONE;
 }
 
@@ -286,7 +289,8 @@ void worker_poll(Worker *worker)
         gpos_raise(&worker->task, ERROR_LIMIT, "the plan processes more than %llu rows",
                    (unsigned long long)dispatcher->options.row_limit);
     if (dispatcher->memory_limit && memory > dispatcher->memory_limit)
-        gpos_raise(&worker->task, ERROR_MEMORY, "the memory budget of %zu bytes is used up", dispatcher->memory_limit);
+        gpos_raise(&worker->task, ERROR_MEMORY, "the memory budget of %zu bytes is used up",
+                   dispatcher->memory_limit);
     if (ticks >= TICKS_BEFORE_THREADS && !dispatcher->helpers_started)
         start_helpers(dispatcher);
 }

@@ -84,7 +84,8 @@ struct Dispatcher {
     Error error; /* the first */
 };
 
-Dispatcher *dispatcher_new(Arena *arena, const Program *program, const Database *database, RunOptions options);
+Dispatcher *dispatcher_new(Arena *arena, const Program *program, const Database *database,
+                           RunOptions options);
 /* Stops the run and joins its threads. The workers' cursors may still be read. */
 void dispatcher_stop(Dispatcher *dispatcher);
 void dispatcher_release(Dispatcher *dispatcher);

@@ -30,7 +30,8 @@ typedef struct TableUse {
 const TableUse *executor_tables(const Program *program, uint32_t *count);
 
 /* Zeroed options run on the calling thread alone, without limits. Cancellation and the memory budget are
- * those of the arena's task, whose callback any thread may call. The rows and their order do not depend on `threads`. */
+ * those of the arena's task, whose callback any thread may call. The rows and their order do not depend on
+ * `threads`. */
 typedef struct RunOptions {
     uint32_t threads;
     uint64_t row_limit;         /* on rows processed; 0 for none */

@@ -33,7 +33,8 @@ Column builder_column(Builder *builder, Scope *scope, const DxlNode *node, int64
     }
     for (const Builder *host = builder->host; host; host = host->host)
         if (scope_find(host->outer, (uint32_t)id))
-            builder_reject(builder, node, "the outer reference to column %lld crosses a Motion", (long long)id);
+            builder_reject(builder, node, "the outer reference to column %lld crosses a Motion",
+                           (long long)id);
     builder_reject(builder, node, "no input supplies column %lld", (long long)id);
 }
 
@@ -61,7 +62,8 @@ static const Scalar *read_subquery(void *context, const DxlNode *node)
     const Reading *reading = context;
 
     if (node->tag != DXL_SubPlan)
-        builder_reject(reading->builder, node, "%s belongs in a query, not in a plan", dxl_tag_name(node->tag));
+        builder_reject(reading->builder, node, "%s belongs in a query, not in a plan",
+                       dxl_tag_name(node->tag));
     return subplan_read(reading->builder, reading->scope, node);
 }
 
@@ -89,7 +91,7 @@ const Scalar *builder_read_all(Builder *builder, Scope *scope, const DxlNode *li
 
 const CompiledScalar *builder_compile(Builder *builder, const Scalar *scalar)
 {
-    return scalar ? scalar_compile(builder->pool, scalar, builder->unknown) : NULL;
+    return scalar ? scalar_compile(builder->pool, scalar, builder->program->unknown) : NULL;
 }
 
 const CompiledScalar *builder_compile_inside(Builder *builder, Scope *scope, const DxlNode *wrapper)
@@ -104,7 +106,8 @@ CompiledList builder_compile_each(Builder *builder, Scope *scope, const DxlNode 
     CompiledList compiled = { 0 };
 
     for (uint32_t i = 0; i < list->children.count; i++)
-        vector_push(builder->arena, &compiled, builder_compile(builder, builder_read(builder, scope, dxl_child(list, i))));
+        vector_push(builder->arena, &compiled,
+                    builder_compile(builder, builder_read(builder, scope, dxl_child(list, i))));
     return compiled;
 }
 

@@ -101,7 +101,8 @@ Table *load_table(Database *database, const MdRelation *relation, const char *di
     Error error;
 
     if (!files.csv)
-        gpos_raise(arena->task, ERROR_INPUT, "there is no file %s/%s for table \"%s\"", directory, name, relation->name);
+        gpos_raise(arena->task, ERROR_INPUT, "there is no file %s/%s for table \"%s\"", directory, name,
+                   relation->name);
     if (takes_layout_file(relation))
         files.layout = find_file(arena, directory, file_name(arena, relation, ".layout"));
 
@@ -116,7 +117,8 @@ static void write_file(const Text *text, const char *directory, const char *name
 {
     GError *fault = NULL;
 
-    if (!g_file_set_contents(arena_printf(text->arena, "%s/%s", directory, name), text_string(text), (gssize)text->length, &fault))
+    if (!g_file_set_contents(arena_printf(text->arena, "%s/%s", directory, name), text_string(text),
+                             (gssize)text->length, &fault))
         raise_fault(text->arena->task, fault);
 }
 

@@ -20,7 +20,8 @@ void save_table(Arena *arena, const Table *table, const char *directory);
 /* A file has the columns that are not dropped, and of the system columns only oid. */
 bool csv_holds_column(const MdColumn *column);
 
-/* A header, and the rows that the table has; for one that DML wrote replica by replica, those of the first. */
+/* A header, and the rows that the table has; for one that DML wrote replica by replica, those of the first.
+ */
 void csv_append_table(Text *out, const Table *table);
 
 /* Append one CSV record, with its line end. */

@@ -41,7 +41,10 @@ static GHashTable *index_names(const MdRelation *relation)
     for (int exact = 0; exact < 2; exact++)
         for (uint32_t place = 0; place < relation->column_count; place++)
             if (csv_holds_column(&relation->columns[place]))
-                g_hash_table_insert(places, exact ? g_strdup(relation->columns[place].name) : g_ascii_strdown(relation->columns[place].name, -1), (void *)&relation->columns[place]);
+                g_hash_table_insert(places,
+                                    exact ? g_strdup(relation->columns[place].name)
+                                          : g_ascii_strdown(relation->columns[place].name, -1),
+                                    (void *)&relation->columns[place]);
     return places;
 }
 
@@ -117,21 +120,25 @@ static void read_header(Load *load)
         if (place < 0)
             continue;
         if (present[place])
-            fail(load, load->header_line, "the header names column \"%s\" twice", relation->columns[place].name);
+            fail(load, load->header_line, "the header names column \"%s\" twice",
+                 relation->columns[place].name);
         present[place] = true;
         load->allows_null_row &= relation->columns[place].nullable;
-        if (load->reads && !load->reads[place] && !load->table->layout && !is_distribution_column(relation, (uint32_t)place))
+        if (load->reads && !load->reads[place] && !load->table->layout &&
+            !is_distribution_column(relation, (uint32_t)place))
             load->places[field] = -1;
     }
     load->row = ARENA_ARRAY(load->arena, SqlValue, relation->column_count);
     for (uint32_t place = 0; place < relation->column_count; place++) {
         if (!present[place] && is_required(load, place))
-            fail(load, load->header_line, "the header lacks column \"%s\" of table \"%s\"", relation->columns[place].name, relation->name);
+            fail(load, load->header_line, "the header lacks column \"%s\" of table \"%s\"",
+                 relation->columns[place].name, relation->name);
         load->row[place] = datum_null(relation->columns[place].type);
     }
 }
 
-/* COPY writes a row of NULLs just as a spreadsheet writes an empty row, so it counts where it could be one. */
+/* COPY writes a row of NULLs just as a spreadsheet writes an empty row, so it counts where it could be one.
+ */
 static bool record_is_padding(const Load *load)
 {
     uint32_t count = load->reader.fields->len;
@@ -161,11 +168,15 @@ static void read_record(Load *load)
 
         if (cell.is_null && !column->nullable)
             gpos_raise(load->arena->task, ERROR_DATA, "it is NOT NULL, but the cell is empty");
-        load->row[load->places[field]] = cell.is_null ? datum_null(column->type) : datum_parse(load->arena, column->type, column->typmod, csv_reader_text(reader, field), cell.length);
+        load->row[load->places[field]] = cell.is_null
+                                             ? datum_null(column->type)
+                                             : datum_parse(load->arena, column->type, column->typmod,
+                                                           csv_reader_text(reader, field), cell.length);
     }
     load->parsing = NULL;
     if (!table_insert(load->arena, load->table, load->row))
-        fail(load, reader->line, "no partition of \"%s\" accepts this row%s", relation->name, relation->partitions.count ? "" : "; a layout file can give the real bounds");
+        fail(load, reader->line, "no partition of \"%s\" accepts this row%s", relation->name,
+             relation->partitions.count ? "" : "; a layout file can give the real bounds");
 }
 
 static void read_records(void *argument)
@@ -175,7 +186,8 @@ static void read_records(void *argument)
     for (CsvStatus status; (status = csv_reader_next(&load->reader)) != CSV_END;) {
         gpos_check_cancelled(load->arena->task);
         if (status == CSV_BAD_QUOTE)
-            fail(load, load->reader.line, "field %u has a stray or unclosed quote", load->reader.fields->len + 1);
+            fail(load, load->reader.line, "field %u has a stray or unclosed quote",
+                 load->reader.fields->len + 1);
         if (!load->row)
             read_header(load);
         else if (!record_is_padding(load))
@@ -195,7 +207,8 @@ static void check_encoding(const Load *load, const char *text, size_t length)
     fail(load, line, "the file is not UTF-8 text (byte 0x%02x); save it as UTF-8", (unsigned char)*bad);
 }
 
-void load_csv(Arena *arena, Table *table, const bool *reads, const char *file, const char *text, size_t length)
+void load_csv(Arena *arena, Table *table, const bool *reads, const char *file, const char *text,
+              size_t length)
 {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     Load load = { arena, table, reads, file };

@@ -11,10 +11,13 @@ static const char *type_name(Builder *builder, Oid type)
 bool builder_sorts_descending(Builder *builder, const DxlNode *node, Oid op, const char *name, Oid type)
 {
     const MdOperator *described = md_operator(builder->pool->catalog, op);
-    bool is_default = described ? md_is_default_comparison(builder->pool->catalog, described) : op < FIRST_USER_OID;
+    bool is_default =
+        described ? md_is_default_comparison(builder->pool->catalog, described) : op < FIRST_USER_OID;
 
-    if (builder->unknown == UNKNOWN_REFUSE && (!is_default || !(datum_knows_order(type) || datum_knows_equality(type))))
-        builder_refuse(builder, node, "cannot sort values of type %s by the operator with oid %u", type_name(builder, type), op);
+    if (builder->program->unknown == UNKNOWN_REFUSE &&
+        (!is_default || !(datum_knows_order(type) || datum_knows_equality(type))))
+        builder_refuse(builder, node, "cannot sort values of type %s by the operator with oid %u",
+                       type_name(builder, type), op);
     if (described && described->comparison != CMP_OTHER)
         return described->comparison == CMP_GT || described->comparison == CMP_GE;
     name = described ? described->name : name;
@@ -38,17 +41,21 @@ Ordering builder_ordering(Builder *builder, Columns columns, const DxlNode *list
     for (uint32_t i = 0; list && i < list->children.count; i++) {
         const DxlNode *key = dxl_child(list, i);
         uint32_t index = builder_position(builder, &scope, key, dxl_int(key, ATTR_ColId));
-        bool descending = builder_sorts_descending(builder, key, dxl_oid(key, ATTR_SortOperatorMdid), dxl_text(key, ATTR_SortOperatorName), columns.items[index].type);
+        bool descending =
+            builder_sorts_descending(builder, key, dxl_oid(key, ATTR_SortOperatorMdid),
+                                     dxl_text(key, ATTR_SortOperatorName), columns.items[index].type);
 
-        vector_push(builder->arena, &ordering, (OrderKey){ index, descending, dxl_flag(key, ATTR_SortNullsFirst) });
+        vector_push(builder->arena, &ordering,
+                    (OrderKey){ index, descending, dxl_flag(key, ATTR_SortNullsFirst) });
     }
     return ordering;
 }
 
 void builder_require_equality(Builder *builder, const DxlNode *node, Oid type)
 {
-    if (builder->unknown == UNKNOWN_REFUSE && !datum_knows_equality(type) && type != TYPE_UNKNOWN)
-        builder_refuse(builder, node, "cannot tell which values of type %s are equal", type_name(builder, type));
+    if (builder->program->unknown == UNKNOWN_REFUSE && !datum_knows_equality(type) && type != TYPE_UNKNOWN)
+        builder_refuse(builder, node, "cannot tell which values of type %s are equal",
+                       type_name(builder, type));
 }
 
 Ordering builder_grouping(Builder *builder, Columns columns, const DxlNode *node, DxlInts ids)
@@ -83,11 +90,13 @@ static Oid representative(Oid type)
 
 Comparison builder_plain_comparison(const Scalar *comparison)
 {
-    if ((comparison->kind != SCALAR_COMPARE && comparison->kind != SCALAR_DISTINCT) || !comparison->operator_md)
+    if ((comparison->kind != SCALAR_COMPARE && comparison->kind != SCALAR_DISTINCT) ||
+        !comparison->operator_md)
         return CMP_OTHER;
 
     Oid type = representative(comparison->args[0]->type);
-    bool alike = type == representative(comparison->args[1]->type) && type == representative(comparison->operator_md->left_type);
+    bool alike = type == representative(comparison->args[1]->type) &&
+                 type == representative(comparison->operator_md->left_type);
 
     return alike && datum_knows_equality(type) ? comparison->comparison : CMP_OTHER;
 }

@@ -43,7 +43,8 @@ static int64_t segment_of_key(Builder *builder, const MdRelation *relation, cons
     uint32_t hash = 0;
 
     if (key->children.count != relation->distribution_columns.count)
-        builder_reject(builder, key, "direct dispatch gives %u values, but \"%s\" is distributed by %u columns",
+        builder_reject(builder, key,
+                       "direct dispatch gives %u values, but \"%s\" is distributed by %u columns",
                        key->children.count, relation->name, relation->distribution_columns.count);
     for (uint32_t i = 0; i < key->children.count; i++)
         hash = distribution_add_key(hash, datum_from_dxl(builder->arena, dxl_child(key, i)), salts[i]);
@@ -79,7 +80,8 @@ static const bool *dispatched_segments(Builder *builder, const DxlNode *info)
         for (uint32_t j = 0; j < key->children.count; j++) {
             SqlValue segment = datum_from_dxl(builder->arena, dxl_child(key, j));
 
-            if (segment.kind != DATUM_INTEGER || segment.integer < 0 || segment.integer >= builder->program->segment_count)
+            if (segment.kind != DATUM_INTEGER || segment.integer < 0 ||
+                segment.integer >= builder->program->segment_count)
                 return NULL;
             named[segment.integer] = true;
         }
@@ -92,7 +94,9 @@ static void dispatch_directly(Builder *builder)
 {
     Program *program = builder->program;
     const DxlNode *holder = program->writer ? program->writer->node : builder->plan;
-    const bool *named = program->writer && program->slices.count > 1 ? NULL : dispatched_segments(builder, dxl_find(holder, DXL_DirectDispatchInfo));
+    const bool *named = program->writer && program->slices.count > 1
+                            ? NULL
+                            : dispatched_segments(builder, dxl_find(holder, DXL_DirectDispatchInfo));
 
     for (uint32_t i = 0; named && i < program->slices.count; i++) {
         DxlInts *segments = &program->slices.items[i]->segments;
@@ -115,7 +119,8 @@ static const ResultColumn *result_columns(Arena *arena, const Operator *root)
     for (uint32_t i = 0; i < root->output.count; i++) {
         const char *alias = dxl_text(dxl_child(list, i), ATTR_Alias);
 
-        columns[i] = (ResultColumn){ alias ? alias : "", root->output.items[i].id, root->output.items[i].type };
+        columns[i] =
+            (ResultColumn){ alias ? alias : "", root->output.items[i].id, root->output.items[i].type };
     }
     return columns;
 }
@@ -127,13 +132,15 @@ const Program *executor_prepare(Arena *arena, Catalog *catalog, const DxlNode *p
     const DxlNode *root = operator_input_node(plan, 0);
 
     if (options.segment_count < 1 || options.segment_count > SEGMENT_LIMIT)
-        gpos_raise(arena->task, ERROR_LIMIT, "the executor simulates 1 to %d segments, not %u", SEGMENT_LIMIT, options.segment_count);
+        gpos_raise(arena->task, ERROR_LIMIT, "the executor simulates 1 to %d segments, not %u", SEGMENT_LIMIT,
+                   options.segment_count);
     if (!root)
         dxl_raise(arena->task, plan, ERROR_INPUT, "the Plan has no operator");
     *pool = (ScalarPool){ .arena = arena, .catalog = catalog };
+    program->unknown = options.hash_unknown_functions ? UNKNOWN_HASH : UNKNOWN_REFUSE;
     program->segment_count = options.segment_count;
 
-    Builder builder = builder_for_slice(&(Builder){ arena, pool, options.hash_unknown_functions ? UNKNOWN_HASH : UNKNOWN_REFUSE, plan, program });
+    Builder builder = builder_for_slice(&(Builder){ arena, pool, plan, program });
     Slice *slice = builder.slice;
 
     builder.host = NULL;

@@ -67,6 +67,7 @@ struct Slice {
 };
 
 struct Program {
+    UnknownPolicy unknown;
     uint32_t segment_count;
     VECTOR(Slice *) slices; /* parents first */
     VECTOR(TableUse) tables;

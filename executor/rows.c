@@ -29,7 +29,8 @@ int rows_compare(Ordering ordering, const SqlValue *a, const SqlValue *b)
 
 static int compare_list_items(const void *a, const void *b, void *ordering)
 {
-    return rows_compare(*(const Ordering *)ordering, *(const SqlValue *const *)a, *(const SqlValue *const *)b);
+    return rows_compare(*(const Ordering *)ordering, *(const SqlValue *const *)a,
+                        *(const SqlValue *const *)b);
 }
 
 void rows_sort(RowList *rows, Ordering ordering)

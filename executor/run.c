@@ -82,7 +82,8 @@ static void count_work(Run *run)
         for (uint32_t j = 0; j < slice->operators.count; j++) {
             positions[i][j] = run->result.operators.count;
             if (!slice->operators.items[j]->auxiliary)
-                vector_push(run->arena, &run->result.operators, count_operator(run, gang, slice->operators.items[j]));
+                vector_push(run->arena, &run->result.operators,
+                            count_operator(run, gang, slice->operators.items[j]));
         }
         for (uint32_t j = 0; slice->motion && j < gang->size; j++) {
             uint32_t motion = positions[slice->parent->number][slice->motion->number];
@@ -113,7 +114,8 @@ RunResult executor_run(Arena *arena, const Program *program, const Database *dat
                    program->segment_count, database->segment_count);
     for (uint32_t i = 0; i < program->tables.count; i++)
         if (!database_find_table(database, program->tables.items[i].relation->mdid))
-            gpos_raise(arena->task, ERROR_INPUT, "there is no table \"%s\"", program->tables.items[i].relation->name);
+            gpos_raise(arena->task, ERROR_INPUT, "there is no table \"%s\"",
+                       program->tables.items[i].relation->name);
 
     Run run = { arena, dispatcher_new(arena, program, database, options) };
     bool succeeded = gpos_try(arena->task, run_program, &run, &error);

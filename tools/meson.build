@@ -36,6 +36,7 @@ command_sources = files(
   'command/optimize.c',
   'command/outline.c',
   'command/replay.c',
+  'command/run.c',
   'command/settings.c',
 )
 

@@ -122,7 +122,8 @@ static void fill_table(AggregateCursor *self)
             vector_push(&cursor->store, &self->groups, group);
         }
         group_step(cursor, group);
-        if (plan->stream_safe && (self->groups.count == STREAMED_GROUPS || cursor->inputs[0]->rows == FIRST_STREAMED_ROWS))
+        if (plan->stream_safe &&
+            (self->groups.count == STREAMED_GROUPS || cursor->inputs[0]->rows == FIRST_STREAMED_ROWS))
             break;
     }
     self->unreturned = self->groups.count;
@@ -161,7 +162,7 @@ static const Scalar *replace_call(void *context, const Scalar *scalar)
     Builder *builder = finder->builder;
 
     if (scalar->kind == SCALAR_COLUMN || scalar->kind == SCALAR_SUBQUERY) {
-        BITSET_FOREACH(slot, scalar->columns)
+        BITSET_FOREACH (slot, scalar->columns)
             vector_push(builder->arena, &finder->read, slot);
     }
     if (scalar->kind != SCALAR_AGGREGATE)
@@ -175,8 +176,10 @@ static const Scalar *replace_call(void *context, const Scalar *scalar)
 
 Operator *aggregate_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods sorted = { sizeof(Aggregation), sizeof(AggregateCursor), sorted_start, sorted_next };
-    static const OperatorMethods hashed = { sizeof(Aggregation), sizeof(AggregateCursor), hashed_start, hashed_next };
+    static const OperatorMethods sorted = { sizeof(Aggregation), sizeof(AggregateCursor), sorted_start,
+                                            sorted_next };
+    static const OperatorMethods hashed = { sizeof(Aggregation), sizeof(AggregateCursor), hashed_start,
+                                            hashed_next };
     const DxlNode *grouping = dxl_find(node, DXL_GroupingColumns);
     bool hashes = grouping->children.count && dxl_text_is(node, ATTR_AggregationStrategy, "Hashed");
     Aggregation *plan = operator_new(builder, node, hashes ? &hashed : &sorted);
@@ -186,7 +189,8 @@ Operator *aggregate_build(Builder *builder, const DxlNode *node)
     plan->stream_safe = dxl_flag(node, ATTR_StreamSafe);
     for (uint32_t i = 0; i < grouping->children.count; i++) {
         const DxlNode *element = dxl_child(grouping, i);
-        Column key = input.columns.items[builder_position(builder, &input, element, dxl_int(element, ATTR_ColId))];
+        Column key =
+            input.columns.items[builder_position(builder, &input, element, dxl_int(element, ATTR_ColId))];
 
         builder_require_equality(builder, element, key.type);
         vector_push(builder->arena, &plan->keys, key);
@@ -195,7 +199,8 @@ Operator *aggregate_build(Builder *builder, const DxlNode *node)
     operator_finish_replacing(builder, &plan->op, &input, replace_call, &finder);
 
     ColSet read = bitset_from_members(builder->arena, finder.read.items, finder.read.count);
-    Columns others = builder_columns_in(builder, input.columns, bitset_minus(builder->arena, read, builder_slots(builder, plan->keys)));
+    Columns others = builder_columns_in(
+        builder, input.columns, bitset_minus(builder->arena, read, builder_slots(builder, plan->keys)));
     for (uint32_t i = 0; i < others.count; i++)
         vector_push(builder->arena, &plan->kept, others.items[i]);
     return &plan->op;

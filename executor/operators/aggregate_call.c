@@ -8,8 +8,9 @@ static Aggregate find_aggregate(Builder *builder, const DxlNode *node, const Sca
 
     if (aggregate.methods)
         return aggregate;
-    if (builder->unknown == UNKNOWN_REFUSE)
-        builder_refuse(builder, node, "cannot evaluate the aggregate %s (oid %u)", described ? described->name : "that the metadata lacks", scalar->op);
+    if (builder->program->unknown == UNKNOWN_REFUSE)
+        builder_refuse(builder, node, "cannot evaluate the aggregate %s (oid %u)",
+                       described ? described->name : "that the metadata lacks", scalar->op);
     return aggregate_stand_in(scalar->op, result);
 }
 
@@ -32,7 +33,11 @@ Call call_build(Builder *builder, const DxlNode *node, const Scalar *scalar)
 
         if (key.column >= count)
             builder_reject(builder, node, "an aggregate is ordered by an argument that it lacks");
-        vector_push(builder->arena, &call.order, (OrderKey){ key.column, builder_sorts_descending(builder, node, key.op, NULL, scalar->args[key.column]->type), key.nulls_first });
+        vector_push(
+            builder->arena, &call.order,
+            (OrderKey){ key.column,
+                        builder_sorts_descending(builder, node, key.op, NULL, scalar->args[key.column]->type),
+                        key.nulls_first });
     }
     for (uint32_t i = 0; how.distinct && i < count; i++) {
         builder_require_equality(builder, node, scalar->args[i]->type);
@@ -43,7 +48,9 @@ Call call_build(Builder *builder, const DxlNode *node, const Scalar *scalar)
 
 CallState call_start(const Call *call, Arena *arena)
 {
-    return (CallState){ call->order.count || call->distinct.count ? NULL : aggregate_start(&call->aggregate, arena) };
+    return (CallState){ call->order.count || call->distinct.count
+                            ? NULL
+                            : aggregate_start(&call->aggregate, arena) };
 }
 
 void call_step(const Call *call, Cursor *cursor, Arena *arena, CallState *state)
@@ -87,7 +94,8 @@ static const Accumulator *accumulate_deferred(const Call *call, Arena *arena, Ro
 SqlValue call_finish(const Call *call, Cursor *cursor, CallState *state)
 {
     Arena *arena = &cursor->scratch;
-    const Accumulator *accumulator = state->accumulator ? state->accumulator : accumulate_deferred(call, arena, &state->deferred);
+    const Accumulator *accumulator =
+        state->accumulator ? state->accumulator : accumulate_deferred(call, arena, &state->deferred);
 
     if (call->stage == STAGE_PARTIAL || call->stage == STAGE_INTERMEDIATE)
         return aggregate_partial(&call->aggregate, arena, accumulator);

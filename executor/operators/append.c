@@ -30,7 +30,8 @@ static bool append_next(Cursor *cursor)
 
 Operator *append_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Operator), sizeof(AppendCursor), append_start, append_next };
+    static const OperatorMethods methods = { sizeof(Operator), sizeof(AppendCursor), append_start,
+                                             append_next };
     Operator *op = operator_new(builder, node, &methods);
 
     operator_finish_defining(builder, op);
@@ -40,7 +41,8 @@ Operator *append_build(Builder *builder, const DxlNode *node)
 
         const Operator *input = operator_build(builder, dxl_child(node, i));
         if (input->output.count < op->output.count)
-            builder_reject(builder, input->node, "%s has %u columns, but this input of it has %u", dxl_tag_name(node->tag), op->output.count, input->output.count);
+            builder_reject(builder, input->node, "%s has %u columns, but this input of it has %u",
+                           dxl_tag_name(node->tag), op->output.count, input->output.count);
         vector_push(builder->arena, &op->inputs, input);
     }
     return op;

@@ -37,8 +37,10 @@ static void producer_start(Cursor *cursor)
     self->rows = (RowList){ 0 };
     while (cursor_next(cursor->inputs[0])) {
         for (uint32_t i = 0; i < cursor->op->projections.count; i++)
-            cursor->slots[cursor->op->projections.items[i].slot] = cursor_eval(cursor, cursor->op->projections.items[i].value);
-        vector_push(&cursor->store, &self->rows, row_save(&cursor->store, ((const Producer *)cursor->op)->shared, cursor->slots));
+            cursor->slots[cursor->op->projections.items[i].slot] =
+                cursor_eval(cursor, cursor->op->projections.items[i].value);
+        vector_push(&cursor->store, &self->rows,
+                    row_save(&cursor->store, ((const Producer *)cursor->op)->shared, cursor->slots));
         cursor_tick(cursor);
     }
     cursor->rows += self->rows.count;
@@ -48,12 +50,14 @@ static void consumer_start(Cursor *cursor)
 {
     CteCursor *self = (CteCursor *)cursor;
     const Operator *producer = &((const Consumer *)cursor->op)->producer->op;
-    Worker *worker = cursor->worker->dispatcher->gangs[producer->slice->number].by_segment[cursor->worker->segment + 1];
+    Worker *worker =
+        cursor->worker->dispatcher->gangs[producer->slice->number].by_segment[cursor->worker->segment + 1];
 
     if (worker && worker != cursor->worker)
         worker_await(&cursor->worker->task, worker);
     if (!worker || !worker->cursors[producer->number]->executions)
-        cursor_raise(cursor, ERROR_INTERNAL, "CTE %lld is read on segment %d, where its producer does not run",
+        cursor_raise(cursor, ERROR_INTERNAL,
+                     "CTE %lld is read on segment %d, where its producer does not run",
                      (long long)dxl_int(cursor->op->node, ATTR_CTEId), cursor->worker->segment);
     self->rows = ((const CteCursor *)worker->cursors[producer->number])->rows;
     self->position = 0;
@@ -76,7 +80,8 @@ static Producer *producer_build(Builder *builder, const DxlNode *node)
     Scope input = operator_add_input(builder, &producer->op, 0);
 
     operator_finish(builder, &producer->op, &input);
-    producer->shared = builder_columns(builder, &(Scope){ producer->op.output }, node, dxl_ints(node, ATTR_Columns));
+    producer->shared =
+        builder_columns(builder, &(Scope){ producer->op.output }, node, dxl_ints(node, ATTR_Columns));
     vector_push(builder->arena, &builder->program->producers, &producer->op);
     return producer;
 }
@@ -120,7 +125,8 @@ Operator *cte_producer_build(Builder *builder, const DxlNode *node)
 
 Operator *cte_consumer_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Consumer), sizeof(CteCursor), consumer_start, consumer_next };
+    static const OperatorMethods methods = { sizeof(Consumer), sizeof(CteCursor), consumer_start,
+                                             consumer_next };
     Consumer *consumer = operator_new(builder, node, &methods);
     const Producer *producer = find_producer(builder, node);
     DxlInts ids = dxl_ints(node, ATTR_Columns);
@@ -129,7 +135,8 @@ Operator *cte_consumer_build(Builder *builder, const DxlNode *node)
     if (!producer)
         builder_reject(builder, node, "CTE %lld has no producer before this consumer", cte);
     if (ids.count > producer->shared.count)
-        builder_reject(builder, node, "CTE %lld has %u columns, not %u", cte, producer->shared.count, ids.count);
+        builder_reject(builder, node, "CTE %lld has %u columns, not %u", cte, producer->shared.count,
+                       ids.count);
 
     bool correlated = producer->op.slice->root != &producer->op;
     if (correlated && producer->op.slice != builder->slice)
@@ -141,7 +148,8 @@ Operator *cte_consumer_build(Builder *builder, const DxlNode *node)
     for (uint32_t i = 0; i < ids.count; i++) {
         Column shared = producer->shared.items[i];
 
-        vector_push(builder->arena, &consumer->columns, builder_new_column(builder, (uint32_t)ids.items[i], shared.type, shared.lasting));
+        vector_push(builder->arena, &consumer->columns,
+                    builder_new_column(builder, (uint32_t)ids.items[i], shared.type, shared.lasting));
     }
     operator_finish(builder, &consumer->op, &(Scope){ consumer->columns });
     return &consumer->op;

@@ -38,7 +38,8 @@ static int compare_by_keys(const void *a, const void *b, void *context)
 {
     const Sorting *sorting = context;
 
-    return rows_compare(sorting->order, sorting->rows.items[*(const uint32_t *)a], sorting->rows.items[*(const uint32_t *)b]);
+    return rows_compare(sorting->order, sorting->rows.items[*(const uint32_t *)a],
+                        sorting->rows.items[*(const uint32_t *)b]);
 }
 
 static int compare_positions(const void *a, const void *b)
@@ -67,8 +68,11 @@ static bool index_covers(ScanCursor *self, const IndexSearch *search, const SqlV
 
     if (!search->partial || !self->table->layout)
         return true;
-    for (const PartitionNode *node = self->table->layout->leaves[self->leaf]; node->parent; node = node->parent) {
-        if (node->is_default && !ints_contain(dxl_ints(search->index->partition_constraint, ATTR_DefaultPartition), node->depth - 1))
+    for (const PartitionNode *node = self->table->layout->leaves[self->leaf]; node->parent;
+         node = node->parent) {
+        if (node->is_default &&
+            !ints_contain(dxl_ints(search->index->partition_constraint, ATTR_DefaultPartition),
+                          node->depth - 1))
             return false;
         in_default |= node->is_default;
     }
@@ -92,13 +96,15 @@ static Positions sorted_positions(ScanCursor *self, const IndexSearch *search)
         if (index_covers(self, search, self->fragment.items[i]))
             vector_push(arena, &leaf->positions, i);
     if (leaf->positions.count > 1)
-        g_qsort_with_data(leaf->positions.items, (int)leaf->positions.count, sizeof(uint32_t), compare_by_keys, &(Sorting){ search->order, self->fragment });
+        g_qsort_with_data(leaf->positions.items, (int)leaf->positions.count, sizeof(uint32_t),
+                          compare_by_keys, &(Sorting){ search->order, self->fragment });
     leaf->built = true;
     return leaf->positions;
 }
 
 /* How many of the rows come before the value in the index, or also equal it. */
-static uint32_t count_before(const ScanCursor *self, Positions range, OrderKey key, SqlValue value, bool or_equal)
+static uint32_t count_before(const ScanCursor *self, Positions range, OrderKey key, SqlValue value,
+                             bool or_equal)
 {
     uint32_t low = 0, high = range.count;
 
@@ -122,7 +128,8 @@ static Positions apply_bound(ScanCursor *self, Positions range, OrderKey key, Ke
     uint32_t begin = equal || !ends ? count_before(self, range, key, value, !inclusive) : 0;
     uint32_t end = equal || ends ? count_before(self, range, key, value, inclusive) : range.count;
 
-    return datum_is_null(value) || begin == end ? (Positions){ 0 } : (Positions){ range.items + begin, end - begin };
+    return datum_is_null(value) || begin == end ? (Positions){ 0 }
+                                                : (Positions){ range.items + begin, end - begin };
 }
 
 static Positions run_probe(ScanCursor *self, const IndexSearch *search)
@@ -130,7 +137,8 @@ static Positions run_probe(ScanCursor *self, const IndexSearch *search)
     Positions range = sorted_positions(self, search), found = { 0 };
 
     for (uint32_t i = 0; range.count && i < search->bounds.count; i++)
-        range = apply_bound(self, range, search->order.items[search->bounds.items[i].key], search->bounds.items[i]);
+        range = apply_bound(self, range, search->order.items[search->bounds.items[i].key],
+                            search->bounds.items[i]);
     for (uint32_t i = 0; i < range.count; i++) {
         uint32_t position = range.items[search->backward ? range.count - 1 - i : i];
 
@@ -172,7 +180,8 @@ Positions index_search_run(ScanCursor *self, const IndexSearch *search)
 }
 
 /* A key's bounds apply only where all the keys before it are pinned by equalities. */
-static void find_bounds(Builder *builder, IndexSearch *search, const ScanColumns *columns, const Scalar *condition)
+static void find_bounds(Builder *builder, IndexSearch *search, const ScanColumns *columns,
+                        const Scalar *condition)
 {
     ScalarList terms = scalar_conjuncts(builder->pool, condition);
     ColSet own = builder_slots(builder, columns->scope.columns);
@@ -188,13 +197,15 @@ static void find_bounds(Builder *builder, IndexSearch *search, const ScanColumns
                 term->args[0]->kind != SCALAR_COLUMN || bitset_overlaps(term->args[1]->columns, own) ||
                 term->args[0]->column != columns->by_place[search->order.items[key].index].slot)
                 continue;
-            vector_push(builder->arena, &search->bounds, (KeyBound){ key, comparison, builder_compile(builder, term->args[1]) });
+            vector_push(builder->arena, &search->bounds,
+                        (KeyBound){ key, comparison, builder_compile(builder, term->args[1]) });
             pinned |= comparison == CMP_EQ;
         }
     }
 }
 
-static void check_columns(Builder *builder, const Scan *scan, const ScanColumns *columns, const IndexSearch *search, ColSet tested)
+static void check_columns(Builder *builder, const Scan *scan, const ScanColumns *columns,
+                          const IndexSearch *search, ColSet tested)
 {
     const MdIndex *index = search->index;
     bool index_only = search->tag == DXL_IndexOnlyScan || search->tag == DXL_DynamicIndexOnlyScan;
@@ -206,35 +217,46 @@ static void check_columns(Builder *builder, const Scan *scan, const ScanColumns 
         if (ints_contain(index->key_columns, place))
             continue;
         if (bitset_has(tested, slot))
-            builder_reject(builder, scan->op.node, "\"%s\" is not a key of the index \"%s\"", name, index->name);
-        if (index_only && builder->slice->slot_is_read.items[slot] && !ints_contain(index->returnable_columns, place))
-            builder_reject(builder, scan->op.node, "the index \"%s\" cannot return \"%s\"", index->name, name);
+            builder_reject(builder, scan->op.node, "\"%s\" is not a key of the index \"%s\"", name,
+                           index->name);
+        if (index_only && builder->slice->slot_is_read.items[slot] &&
+            !ints_contain(index->returnable_columns, place))
+            builder_reject(builder, scan->op.node, "the index \"%s\" cannot return \"%s\"", index->name,
+                           name);
     }
 }
 
-static void probe_build(Builder *builder, Scan *scan, ScanColumns *columns, const DxlNode *node, IndexSearch *search)
+static void probe_build(Builder *builder, Scan *scan, ScanColumns *columns, const DxlNode *node,
+                        IndexSearch *search)
 {
     const DxlNode *descriptor = dxl_find(node, DXL_IndexDescriptor);
     const MdIndex *index = md_index(builder->pool->catalog, dxl_mdid(descriptor, ATTR_Mdid));
     const Scalar *condition = builder_read_all(builder, &columns->scope, dxl_find(node, DXL_IndexCondList));
 
     if (!index)
-        dxl_raise(builder->arena->task, descriptor, ERROR_INPUT, "the metadata has no index with oid %u", dxl_oid(descriptor, ATTR_Mdid));
+        dxl_raise(builder->arena->task, descriptor, ERROR_INPUT, "the metadata has no index with oid %u",
+                  dxl_oid(descriptor, ATTR_Mdid));
     search->number = scan->probe_count++;
     search->index = index;
     search->ordered = index->can_order && node->tag != DXL_BitmapIndexProbe;
     search->backward = dxl_text_is(node, ATTR_IndexScanDirection, "Backward");
     search->condition = builder_compile(builder, condition);
-    for (uint32_t i = 0; i < index->key_columns.count && (uint32_t)index->key_columns.items[i] < scan->relation->column_count; i++)
-        vector_push(builder->arena, &search->order, (OrderKey){ (uint32_t)index->key_columns.items[i], index->descending[i], index->nulls_first[i] });
+    for (uint32_t i = 0;
+         i < index->key_columns.count && (uint32_t)index->key_columns.items[i] < scan->relation->column_count;
+         i++)
+        vector_push(
+            builder->arena, &search->order,
+            (OrderKey){ (uint32_t)index->key_columns.items[i], index->descending[i], index->nulls_first[i] });
     check_columns(builder, scan, columns, search, condition ? condition->columns : BITSET_EMPTY);
     if (condition)
         find_bounds(builder, search, columns, condition);
 
     for (uint32_t i = 0; index->partition_constraint && i < scan->relation->indexes.count; i++)
-        search->partial |= scan->relation->indexes.items[i].oid == index->mdid.oid && scan->relation->index_is_partial[i];
+        search->partial |=
+            scan->relation->indexes.items[i].oid == index->mdid.oid && scan->relation->index_is_partial[i];
     if (search->partial)
-        search->coverage = scan_read_constraint(builder, scan, columns, scan->relation, index->partition_constraint);
+        search->coverage =
+            scan_read_constraint(builder, scan, columns, scan->relation, index->partition_constraint);
 
     bool *reads = builder_use_table(builder, scan->relation)->reads;
     for (uint32_t i = 0; i < search->order.count; i++)
@@ -251,6 +273,7 @@ const IndexSearch *index_search_build(Builder *builder, Scan *scan, ScanColumns 
         probe_build(builder, scan, columns, node, search);
     else
         for (uint32_t i = 0; i < node->children.count; i++)
-            vector_push(builder->arena, &search->operands, index_search_build(builder, scan, columns, dxl_child(node, i)));
+            vector_push(builder->arena, &search->operands,
+                        index_search_build(builder, scan, columns, dxl_child(node, i)));
     return search;
 }

@@ -3,14 +3,22 @@
 
 void join_read_type(Builder *builder, Join *join, const JoinMethods *methods)
 {
-    static const char *const NAMES[] = { "Inner", "Left", "Right", "Full", "In", "LeftAntiSemiJoin", "LeftAntiSemiJoinNotIn", "RightAntiSemiJoin" };
+    static const char *const NAMES[] = { "Inner",
+                                         "Left",
+                                         "Right",
+                                         "Full",
+                                         "In",
+                                         "LeftAntiSemiJoin",
+                                         "LeftAntiSemiJoinNotIn",
+                                         "RightAntiSemiJoin" };
     const DxlNode *node = join->op.node;
 
     join->methods = methods;
     while (join->type < COUNT_OF(NAMES) && !dxl_text_is(node, ATTR_JoinType, NAMES[join->type]))
         join->type++;
     if (join->type == COUNT_OF(NAMES) || (join_keeps_unmatched_inner(join->type) && !methods->next_unmatched))
-        builder_reject(builder, node, "a %s cannot be of type %s", dxl_tag_name(node->tag), dxl_text(node, ATTR_JoinType));
+        builder_reject(builder, node, "a %s cannot be of type %s", dxl_tag_name(node->tag),
+                       dxl_text(node, ATTR_JoinType));
 }
 
 static bool candidate_matches(Cursor *cursor, const Join *join)
@@ -98,7 +106,8 @@ Operator *nested_loop_build(Builder *builder, const DxlNode *node)
 
     outer.next = &inner;
     join_read_type(builder, join, &join_methods);
-    join->condition = builder_compile(builder, builder_read_all(builder, &outer, dxl_find(node, DXL_JoinFilter)));
+    join->condition =
+        builder_compile(builder, builder_read_all(builder, &outer, dxl_find(node, DXL_JoinFilter)));
     join->null_matches = join->type == JOIN_NOT_IN;
     operator_finish(builder, &join->op, &outer);
     return &join->op;

@@ -3,7 +3,16 @@
 
 #include "executor/operators/operators.h"
 
-typedef enum JoinType { JOIN_INNER, JOIN_LEFT, JOIN_RIGHT, JOIN_FULL, JOIN_SEMI, JOIN_ANTI, JOIN_NOT_IN, JOIN_RIGHT_ANTI } JoinType;
+typedef enum JoinType {
+    JOIN_INNER,
+    JOIN_LEFT,
+    JOIN_RIGHT,
+    JOIN_FULL,
+    JOIN_SEMI,
+    JOIN_ANTI,
+    JOIN_NOT_IN,
+    JOIN_RIGHT_ANTI
+} JoinType;
 
 typedef struct JoinCursor JoinCursor;
 

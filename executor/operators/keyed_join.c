@@ -87,11 +87,13 @@ static void save_inner_rows(KeyedCursor *self)
     self->has_null_key = false;
     self->probe_keys = ARENA_ARRAY(&cursor->store, SqlValue, plan->keys.count);
     while (cursor_next(cursor->inputs[1])) {
-        Entry *entry = arena_alloc(&cursor->store, sizeof *entry + (plan->keys.count + columns.count) * sizeof(SqlValue));
+        Entry *entry = arena_alloc(&cursor->store,
+                                   sizeof *entry + (plan->keys.count + columns.count) * sizeof(SqlValue));
 
         cursor_tick(cursor);
         for (uint32_t i = 0; i < plan->keys.count; i++)
-            entry->values[i] = value_save(&cursor->store, cursor_eval(cursor, plan->keys.items[i].inner), false);
+            entry->values[i] =
+                value_save(&cursor->store, cursor_eval(cursor, plan->keys.items[i].inner), false);
         row_save_into(&cursor->store, entry->values + plan->keys.count, columns, cursor->slots);
         entry->hash = hash_keys(plan, entry->values);
         entry->matched = false;
@@ -133,7 +135,8 @@ static void keyed_start(Cursor *cursor)
     self->merged_to = self->buckets[0];
     self->unmatched = 0;
 
-    bool hopeless = self->entries.count ? type == JOIN_NOT_IN && self->has_null_key : !join_keeps_unmatched_outer(type);
+    bool hopeless =
+        self->entries.count ? type == JOIN_NOT_IN && self->has_null_key : !join_keeps_unmatched_outer(type);
     self->join.phase = hopeless ? JOIN_AT_END : JOIN_AT_OUTER;
 }
 
@@ -208,7 +211,8 @@ static bool merge_probe(JoinCursor *join)
         return false;
     if (!can_match(plan, self->probe_keys))
         return true;
-    while (self->merged_to && (!can_match(plan, self->merged_to->values) || compare_keys(plan, self->merged_to->values, self->probe_keys) < 0))
+    while (self->merged_to && (!can_match(plan, self->merged_to->values) ||
+                               compare_keys(plan, self->merged_to->values, self->probe_keys) < 0))
         self->merged_to = self->merged_to->next;
     self->candidate = self->merged_to;
     return true;
@@ -218,7 +222,8 @@ static bool merge_next_candidate(JoinCursor *join)
 {
     KeyedCursor *self = (KeyedCursor *)join;
 
-    return self->candidate && !compare_keys(plan_of(self), self->candidate->values, self->probe_keys) && present(self, self->candidate);
+    return self->candidate && !compare_keys(plan_of(self), self->candidate->values, self->probe_keys) &&
+           present(self, self->candidate);
 }
 
 /* Takes `outer = inner` or `NOT (outer IS DISTINCT FROM inner)`. Returns whether the key alone decides it. */
@@ -231,11 +236,14 @@ static bool add_key(Builder *builder, KeyedJoin *plan, const DxlNode *node, cons
     if ((!nulls_equal && equality->kind != SCALAR_COMPARE) ||
         bitset_overlaps(equality->args[0]->columns, builder_slots(builder, op->inputs.items[1]->output)) ||
         bitset_overlaps(equality->args[1]->columns, builder_slots(builder, op->inputs.items[0]->output)))
-        builder_reject(builder, node, "a key of a %s must compare its first input with its second", dxl_tag_name(op->node->tag));
+        builder_reject(builder, node, "a key of a %s must compare its first input with its second",
+                       dxl_tag_name(op->node->tag));
 
     /* A merge's inputs are not in the order of a later key once it has skipped an earlier one. */
-    bool in_order = op->node->tag == DXL_HashJoin || !plan->keys.count || plan->keys.items[plan->keys.count - 1].plain;
-    JoinKey key = { builder_compile(builder, equality->args[0]), builder_compile(builder, equality->args[1]), nulls_equal, in_order && builder_plain_comparison(equality) == CMP_EQ };
+    bool in_order =
+        op->node->tag == DXL_HashJoin || !plan->keys.count || plan->keys.items[plan->keys.count - 1].plain;
+    JoinKey key = { builder_compile(builder, equality->args[0]), builder_compile(builder, equality->args[1]),
+                    nulls_equal, in_order && builder_plain_comparison(equality) == CMP_EQ };
     Columns in_key = builder_columns_in(builder, builder->outer_reads, equality->args[1]->columns);
 
     for (uint32_t i = 0; i < in_key.count; i++)
@@ -244,7 +252,8 @@ static bool add_key(Builder *builder, KeyedJoin *plan, const DxlNode *node, cons
     return key.plain;
 }
 
-static Operator *keyed_join_build(Builder *builder, const DxlNode *node, const DxlNode *keys, const JoinMethods *join_methods)
+static Operator *keyed_join_build(Builder *builder, const DxlNode *node, const DxlNode *keys,
+                                  const JoinMethods *join_methods)
 {
     static const OperatorMethods methods = { sizeof(KeyedJoin), sizeof(KeyedCursor), keyed_start, join_next };
     KeyedJoin *plan = operator_new(builder, node, &methods);

@@ -34,7 +34,8 @@ static bool buffer_next(Cursor *cursor)
 
     if (self->position == self->rows.count) {
         if (cursor_next(input))
-            vector_push(&cursor->store, &self->rows, row_save(&cursor->store, input->op->output, cursor->slots));
+            vector_push(&cursor->store, &self->rows,
+                        row_save(&cursor->store, input->op->output, cursor->slots));
         cursor_pause(input);
         self->input_state = input->state;
     }
@@ -60,7 +61,8 @@ static void materialize_start(Cursor *cursor)
 
 Operator *materialize_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Operator), sizeof(BufferCursor), materialize_start, buffer_next };
+    static const OperatorMethods methods = { sizeof(Operator), sizeof(BufferCursor), materialize_start,
+                                             buffer_next };
     Operator *op = operator_new(builder, node, &methods);
     Scope input = operator_add_input(builder, op, 0);
 

@@ -41,7 +41,8 @@ static int32_t route_by_column(const Route *route, Cursor *sender)
     int32_t receiver = segment.kind == DATUM_INTEGER ? find_receiver(route, segment.integer) : -1;
 
     if (receiver < 0)
-        cursor_raise(sender, ERROR_INTERNAL, "a routed Motion was given a row for a segment that it does not reach");
+        cursor_raise(sender, ERROR_INTERNAL,
+                     "a routed Motion was given a row for a segment that it does not reach");
     return receiver;
 }
 
@@ -75,7 +76,9 @@ static bool stream_precedes(const MotionCursor *self, uint32_t a, uint32_t b)
 {
     const Stream *left = &self->heap[a], *right = &self->heap[b];
 
-    return rows_compare(((const Motion *)self->cursor.op)->merge_order, left->batch->rows.items[left->position], right->batch->rows.items[right->position]) < 0;
+    return rows_compare(((const Motion *)self->cursor.op)->merge_order,
+                        left->batch->rows.items[left->position],
+                        right->batch->rows.items[right->position]) < 0;
 }
 
 static void sift_down(MotionCursor *self, uint32_t parent)
@@ -123,7 +126,8 @@ static void motion_start(Cursor *cursor)
     const Motion *motion = (const Motion *)cursor->op;
 
     if (cursor->rows)
-        cursor_raise(cursor, ERROR_INTERNAL, "%s cannot be rescanned; it needs a Materialize above it", dxl_tag_name(cursor->op->node->tag));
+        cursor_raise(cursor, ERROR_INTERNAL, "%s cannot be rescanned; it needs a Materialize above it",
+                     dxl_tag_name(cursor->op->node->tag));
 
     int32_t receiver = find_receiver(&motion->senders->route, cursor->worker->segment);
     if (receiver < 0 || self->inbox.senders)
@@ -171,9 +175,11 @@ static DxlInts read_segments(Builder *builder, const DxlNode *node, DxlKey key)
         int32_t segment = segments.items[i];
 
         if (segment < SEGMENT_COORDINATOR || segment >= (int32_t)count)
-            dxl_raise(builder->arena->task, node, ERROR_INPUT, "%s names segment %d, but there are %u segments", dxl_key_name(key), segment, count);
+            dxl_raise(builder->arena->task, node, ERROR_INPUT,
+                      "%s names segment %d, but there are %u segments", dxl_key_name(key), segment, count);
         if (named[segment + 1])
-            dxl_raise(builder->arena->task, node, ERROR_INPUT, "%s names segment %d twice", dxl_key_name(key), segment);
+            dxl_raise(builder->arena->task, node, ERROR_INPUT, "%s names segment %d twice", dxl_key_name(key),
+                      segment);
         named[segment + 1] = true;
     }
     return segments;
@@ -224,9 +230,11 @@ static Operator *duplicate_sensitive_build(Builder *builder, const DxlNode *node
 
 Operator *motion_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Motion), sizeof(MotionCursor), motion_start, motion_next };
+    static const OperatorMethods methods = { sizeof(Motion), sizeof(MotionCursor), motion_start,
+                                             motion_next };
 
-    if (dxl_flag(node, ATTR_DuplicateSensitive) && (node->tag == DXL_RedistributeMotion || node->tag == DXL_RandomMotion))
+    if (dxl_flag(node, ATTR_DuplicateSensitive) &&
+        (node->tag == DXL_RedistributeMotion || node->tag == DXL_RandomMotion))
         return duplicate_sensitive_build(builder, node);
 
     Motion *motion = operator_new(builder, node, &methods);

@@ -40,7 +40,8 @@ static void result_start(Cursor *cursor)
 
 Operator *result_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Result), sizeof(CountedCursor), result_start, counted_next };
+    static const OperatorMethods methods = { sizeof(Result), sizeof(CountedCursor), result_start,
+                                             counted_next };
     Result *result = operator_new(builder, node, &methods);
     Scope input = operator_input_node(node, 0) ? operator_add_input(builder, &result->op, 0) : (Scope){ 0 };
 
@@ -78,7 +79,8 @@ static void limit_start(Cursor *cursor)
 
 Operator *limit_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Limit), sizeof(CountedCursor), limit_start, counted_next };
+    static const OperatorMethods methods = { sizeof(Limit), sizeof(CountedCursor), limit_start,
+                                             counted_next };
     Limit *limit = operator_new(builder, node, &methods);
     Scope input = operator_add_input(builder, &limit->op, 0);
 
@@ -102,7 +104,8 @@ static bool assert_next(Cursor *cursor)
         return false;
     for (uint32_t i = 0; i < self->tests.count; i++)
         if (!cursor_passes(cursor, self->tests.items[i]))
-            gpos_raise(&cursor->worker->task, ERROR_DATA, "%s", dxl_text(dxl_child(self->constraints, i), ATTR_ErrorMessage));
+            gpos_raise(&cursor->worker->task, ERROR_DATA, "%s",
+                       dxl_text(dxl_child(self->constraints, i), ATTR_ErrorMessage));
     return true;
 }
 
@@ -114,7 +117,8 @@ Operator *assert_build(Builder *builder, const DxlNode *node)
 
     self->constraints = dxl_find(node, DXL_AssertConstraintList);
     for (uint32_t i = 0; i < self->constraints->children.count; i++)
-        vector_push(builder->arena, &self->tests, builder_compile_inside(builder, &input, dxl_child(self->constraints, i)));
+        vector_push(builder->arena, &self->tests,
+                    builder_compile_inside(builder, &input, dxl_child(self->constraints, i)));
     operator_finish(builder, &self->op, &input);
     return &self->op;
 }
@@ -133,7 +137,8 @@ static bool sequence_next(Cursor *cursor)
 
 Operator *sequence_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Operator), sizeof(Cursor), sequence_start, sequence_next };
+    static const OperatorMethods methods = { sizeof(Operator), sizeof(Cursor), sequence_start,
+                                             sequence_next };
     Operator *op = operator_new(builder, node, &methods);
     Scope last = operator_add_input(builder, op, 0);
 

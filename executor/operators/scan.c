@@ -15,7 +15,8 @@ static void scan_start(Cursor *cursor)
 
     uint32_t count = table_leaf_count(self->table);
     if (scan->listed && count != scan->relation->partitions.count)
-        cursor_raise(cursor, ERROR_INPUT, "the layout of \"%s\" is not the one that its metadata lists", scan->relation->name);
+        cursor_raise(cursor, ERROR_INPUT, "the layout of \"%s\" is not the one that its metadata lists",
+                     scan->relation->name);
     for (uint32_t leaf = 0; leaf < count; leaf++)
         self->chosen[leaf] = !scan->listed || scan->listed[leaf];
     if (scan->has_selectors)
@@ -58,8 +59,10 @@ static bool scan_next(Cursor *cursor)
                 return false;
         if (!scan->search && self->position + PREFETCH_DISTANCE < self->end)
             for (uint32_t i = 0; i < scan->columns.count; i++)
-                __builtin_prefetch(self->fragment.items[self->position + PREFETCH_DISTANCE] + scan->columns.items[i].id);
-        scan_visit(self, self->fragment.items[scan->search ? self->found.items[self->position] : self->position]);
+                __builtin_prefetch(self->fragment.items[self->position + PREFETCH_DISTANCE] +
+                                   scan->columns.items[i].id);
+        scan_visit(self,
+                   self->fragment.items[scan->search ? self->found.items[self->position] : self->position]);
         self->position++;
         cursor->rows_scanned++;
     } while (!cursor_passes(cursor, scan->condition));
@@ -93,12 +96,14 @@ static int32_t place_in_scanned_table(const Scan *scan, const MdRelation *named,
     return -1;
 }
 
-static ScanColumns read_columns(Builder *builder, const Scan *scan, const MdRelation *named, const DxlNode *list)
+static ScanColumns read_columns(Builder *builder, const Scan *scan, const MdRelation *named,
+                                const DxlNode *list)
 {
     ScanColumns columns = { .by_place = ARENA_ARRAY(builder->arena, Column, scan->relation->column_count) };
 
     for (uint32_t place = 0; place < scan->relation->column_count; place++)
-        columns.by_place[place] = builder_new_column(builder, place, scan->relation->columns[place].type, true);
+        columns.by_place[place] =
+            builder_new_column(builder, place, scan->relation->columns[place].type, true);
     for (uint32_t i = 0; i < list->children.count; i++) {
         const DxlNode *element = dxl_child(list, i);
         int32_t place = descriptor_place(named, element);
@@ -130,7 +135,8 @@ int32_t descriptor_place(const MdRelation *relation, const DxlNode *column)
     return -1;
 }
 
-const CompiledScalar *scan_read_constraint(Builder *builder, const Scan *scan, const ScanColumns *columns, const MdRelation *owner, const DxlNode *constraint)
+const CompiledScalar *scan_read_constraint(Builder *builder, const Scan *scan, const ScanColumns *columns,
+                                           const MdRelation *owner, const DxlNode *constraint)
 {
     if (!constraint || !constraint->children.count || dxl_flag(constraint, ATTR_Unbounded))
         return NULL;
@@ -140,13 +146,15 @@ const CompiledScalar *scan_read_constraint(Builder *builder, const Scan *scan, c
         int32_t place = place_in_scanned_table(scan, owner, i);
 
         if (place >= 0)
-            by_place[i] = scalar_column(builder->pool, columns->by_place[place].slot, columns->by_place[place].type, -1, 0);
+            by_place[i] = scalar_column(builder->pool, columns->by_place[place].slot,
+                                        columns->by_place[place].type, -1, 0);
     }
 
-    const Scalar *predicate = scalar_from_constraint(builder->pool, dxl_child(constraint, 0), owner, by_place);
+    const Scalar *predicate =
+        scalar_from_constraint(builder->pool, dxl_child(constraint, 0), owner, by_place);
     if (!predicate)
         return NULL;
-    BITSET_FOREACH(slot, predicate->columns)
+    BITSET_FOREACH (slot, predicate->columns)
         builder->slice->slot_is_read.items[slot] = true;
     return builder_compile(builder, predicate);
 }
@@ -169,7 +177,8 @@ static const bool *read_listed_leaves(Builder *builder, const MdRelation *relati
         const Mdid *leaf = hash_set_find(&by_oid, hash_mix(0, oid), mdid_has_oid, &oid);
 
         if (!leaf)
-            builder_reject(builder, dxl_child(list, i), "\"%s\" has no partition with oid %u", relation->name, oid);
+            builder_reject(builder, dxl_child(list, i), "\"%s\" has no partition with oid %u", relation->name,
+                           oid);
         listed[leaf - leaves.items] = true;
     }
     return listed;
@@ -210,7 +219,8 @@ Operator *scan_build(Builder *builder, const DxlNode *node)
     for (uint32_t i = 0; i + 1 < node->children.count; i++) {
         if (dxl_child(node, i)->tag != DXL_RecheckCond)
             continue;
-        scan->condition = builder_compile(builder, builder_read_all(builder, &columns.scope, dxl_child(node, i)));
+        scan->condition =
+            builder_compile(builder, builder_read_all(builder, &columns.scope, dxl_child(node, i)));
         scan->search = index_search_build(builder, scan, &columns, dxl_child(node, i + 1));
     }
     keep_read_columns(builder, scan, &columns);

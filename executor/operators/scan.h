@@ -10,7 +10,7 @@ typedef VECTOR(uint32_t) Positions; /* in a fragment */
 typedef struct Scan {
     Operator op;
     const MdRelation *relation;
-    Columns columns; /* those that are read; the id of each is its place */
+    Columns columns;    /* those that are read; the id of each is its place */
     const bool *listed; /* per leaf, where the plan lists partitions */
     bool has_selectors;
     const IndexSearch *search; /* NULL for a scan of all rows */
@@ -45,9 +45,11 @@ static inline void scan_visit(ScanCursor *self, const SqlValue *row)
 }
 
 /* The predicate of a PartConstraint of `owner`, which is the scan's table or a partition of it. */
-const CompiledScalar *scan_read_constraint(Builder *builder, const Scan *scan, const ScanColumns *columns, const MdRelation *owner, const DxlNode *constraint);
+const CompiledScalar *scan_read_constraint(Builder *builder, const Scan *scan, const ScanColumns *columns,
+                                           const MdRelation *owner, const DxlNode *constraint);
 
 /* From an index scan's own element, or a bitmap scan's expression. */
-const IndexSearch *index_search_build(Builder *builder, Scan *scan, ScanColumns *columns, const DxlNode *node);
+const IndexSearch *index_search_build(Builder *builder, Scan *scan, ScanColumns *columns,
+                                      const DxlNode *node);
 /* The rows of the current fragment that the search finds, in the order that it returns them. */
 Positions index_search_run(ScanCursor *self, const IndexSearch *search);

@@ -60,7 +60,8 @@ static void choose_leaf(SelectorCursor *self, const PartitionNode *leaf)
     self->last_leaf = leaf;
     cursor->leaves_used[leaf->first_leaf] = true;
 
-    SqlValue scan = plan->propagation ? cursor_eval(cursor, plan->propagation) : datum_integer(TYPE_INT4, plan->scan_id);
+    SqlValue scan =
+        plan->propagation ? cursor_eval(cursor, plan->propagation) : datum_integer(TYPE_INT4, plan->scan_id);
     if (scan.kind != DATUM_INTEGER)
         return;
 
@@ -101,7 +102,8 @@ static void descend_by_values(SelectorCursor *self, const PartitionNode *node)
 {
     ValueSet values = selector_filter_values(plan_of(self)->filter, &self->cursor, node->keys[0].place);
 
-    if (values.count == 1 && !values.has_null && value_range_is_point(values.ranges[0]) && node->kind == PARTITION_HASH && node->key_count == 1) {
+    if (values.count == 1 && !values.has_null && value_range_is_point(values.ranges[0]) &&
+        node->kind == PARTITION_HASH && node->key_count == 1) {
         try_child(self, partition_find_child(node, &values.ranges[0].low.value), NULL);
         return;
     }
@@ -162,7 +164,8 @@ static bool selector_next(Cursor *cursor)
     self->last_leaf = NULL;
     descend(self, self->layout->root);
     if (plan->routes_rows && !self->last_leaf)
-        gpos_raise(&cursor->worker->task, ERROR_DATA, "no partition of \"%s\" accepts the row", plan->relation->name);
+        gpos_raise(&cursor->worker->task, ERROR_DATA, "no partition of \"%s\" accepts the row",
+                   plan->relation->name);
     cursor->worker->candidate = self->last_leaf; /* for a PartOid in the ProjList */
     return cursor->op->inputs.count;
 }
@@ -186,7 +189,8 @@ static const SelectorCursor *first_started(Cursor *reader, DxlKey key, int64_t i
     const SelectorCursor *selector = next_started(reader->worker, key, id, position);
 
     if (!selector)
-        cursor_raise(reader, ERROR_INTERNAL, "no PartitionSelector with %s %lld has run in this slice", dxl_key_name(key), (long long)id);
+        cursor_raise(reader, ERROR_INTERNAL, "no PartitionSelector with %s %lld has run in this slice",
+                     dxl_key_name(key), (long long)id);
     return selector;
 }
 
@@ -195,7 +199,8 @@ static void narrow(Cursor *scan, DxlKey key, int64_t id, int64_t share, bool *le
 {
     uint32_t position = 0;
 
-    for (const SelectorCursor *selector = first_started(scan, key, id, &position); selector; selector = next_started(scan->worker, key, id, &position)) {
+    for (const SelectorCursor *selector = first_started(scan, key, id, &position); selector;
+         selector = next_started(scan->worker, key, id, &position)) {
         const bool *chosen = find_selection(selector, share ? share : plan_of(selector)->scan_id);
 
         if (selector->layout->leaf_count != count)
@@ -228,7 +233,8 @@ bool selectors_chose(Cursor *gate, const DxlNode *element)
     while (leaf < layout->leaf_count && layout->leaves[leaf]->mdid.oid != oid)
         leaf++;
     if (leaf == layout->leaf_count)
-        cursor_raise(gate, ERROR_INTERNAL, "\"%s\" has no partition with oid %u", plan_of(selector)->relation->name, oid);
+        cursor_raise(gate, ERROR_INTERNAL, "\"%s\" has no partition with oid %u",
+                     plan_of(selector)->relation->name, oid);
     for (; selector; selector = next_started(gate->worker, ATTR_ScanId, id, &position)) {
         const bool *chosen = find_selection(selector, id);
 
@@ -264,7 +270,8 @@ static void read_levels(Builder *builder, Scope *input, Selector *plan)
     if (lookups->children.count != filters.count)
         builder_reject(builder, node, "PartEqFilters and PartFilters must each have an entry per level");
     for (uint32_t i = 0; i < filters.count; i++)
-        vector_push(builder->arena, &plan->levels, (Level){ read_lookups(builder, input, dxl_child(lookups, i)), filters.items[i] });
+        vector_push(builder->arena, &plan->levels,
+                    (Level){ read_lookups(builder, input, dxl_child(lookups, i)), filters.items[i] });
     plan->residual = builder_compile_inside(builder, input, dxl_find(node, DXL_ResidualFilter));
     plan->propagation = builder_compile_inside(builder, input, dxl_find(node, DXL_PropagationExpression));
     plan->routes_rows = !plan->scan_id && plan->op.inputs.count;
@@ -272,7 +279,8 @@ static void read_levels(Builder *builder, Scope *input, Selector *plan)
 
 Operator *selector_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Selector), sizeof(SelectorCursor), selector_start, selector_next };
+    static const OperatorMethods methods = { sizeof(Selector), sizeof(SelectorCursor), selector_start,
+                                             selector_next };
     Selector *plan = operator_new(builder, node, &methods);
     Scope input = operator_input_node(node, 0) ? operator_add_input(builder, &plan->op, 0) : (Scope){ 0 };
     const DxlNode *tuple = dxl_find(node, DXL_PartTuple);

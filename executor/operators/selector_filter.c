@@ -2,7 +2,15 @@
 
 /* A part that says nothing of a key allows every value, so that no partition is lost by it. */
 struct SelectorFilter {
-    enum { FILTER_ANYTHING, FILTER_AND, FILTER_OR, FILTER_CONDITION, FILTER_COMPARE, FILTER_ANY, FILTER_NULL } kind;
+    enum {
+        FILTER_ANYTHING,
+        FILTER_AND,
+        FILTER_OR,
+        FILTER_CONDITION,
+        FILTER_COMPARE,
+        FILTER_ANY,
+        FILTER_NULL
+    } kind;
     VECTOR(const SelectorFilter *) terms;
     uint32_t place;
     Comparison comparison; /* of the key with the value */
@@ -28,7 +36,9 @@ static ValueSet compared_values(Arena *arena, const SelectorFilter *filter, SqlV
 
     if (datum_is_null(value))
         return (ValueSet){ .has_null = filter->nulls_equal };
-    return value_set_of_range(arena, (ValueRange){ comparison == CMP_LT || comparison == CMP_LE ? open : end, comparison == CMP_GT || comparison == CMP_GE ? open : end });
+    return value_set_of_range(arena,
+                              (ValueRange){ comparison == CMP_LT || comparison == CMP_LE ? open : end,
+                                            comparison == CMP_GT || comparison == CMP_GE ? open : end });
 }
 
 static ValueSet values_for_any(Arena *arena, const SelectorFilter *filter, SqlValue array)
@@ -51,7 +61,8 @@ ValueSet selector_filter_values(const SelectorFilter *filter, Cursor *cursor, ui
 
         for (uint32_t i = 0; i < filter->terms.count; i++)
             sets[i] = selector_filter_values(filter->terms.items[i], cursor, place);
-        return (filter->kind == FILTER_AND ? value_set_intersect : value_set_union)(arena, sets, filter->terms.count);
+        return (filter->kind == FILTER_AND ? value_set_intersect : value_set_union)(arena, sets,
+                                                                                    filter->terms.count);
     }
     if (filter->kind == FILTER_CONDITION)
         return cursor_passes(cursor, filter->value) ? value_set_all() : (ValueSet){ 0 };
@@ -59,7 +70,8 @@ ValueSet selector_filter_values(const SelectorFilter *filter, Cursor *cursor, ui
         return value_set_all();
     if (filter->kind == FILTER_NULL)
         return (ValueSet){ .has_null = true };
-    return (filter->kind == FILTER_ANY ? values_for_any : compared_values)(arena, filter, cursor_eval(cursor, filter->value));
+    return (filter->kind == FILTER_ANY ? values_for_any
+                                       : compared_values)(arena, filter, cursor_eval(cursor, filter->value));
 }
 
 static bool is_fed_scan(const DxlNode *node, void *context)
@@ -79,14 +91,17 @@ static bool note_key(const DxlNode *node, void *context)
     Builder *builder = reader->builder;
     uint32_t id = (uint32_t)dxl_int(node, ATTR_ColId);
 
-    if (node->tag != DXL_Ident || scope_find(reader->input, id) || scope_find(builder->outer, id) || scope_find(&(Scope){ reader->keys }, id))
+    if (node->tag != DXL_Ident || scope_find(reader->input, id) || scope_find(builder->outer, id) ||
+        scope_find(&(Scope){ reader->keys }, id))
         return false;
 
-    int32_t place = reader->relation->partition_columns.count == 1 ? reader->relation->partition_columns.items[0] : -1;
+    int32_t place =
+        reader->relation->partition_columns.count == 1 ? reader->relation->partition_columns.items[0] : -1;
     for (uint32_t i = 0; reader->scan_columns && i < reader->scan_columns->children.count; i++)
         if (dxl_int(dxl_child(reader->scan_columns, i), ATTR_ColId) == id)
             place = descriptor_place(reader->relation, dxl_child(reader->scan_columns, i));
-    vector_push(builder->arena, &reader->keys, builder_new_column(builder, id, dxl_oid(node, ATTR_TypeMdid), false));
+    vector_push(builder->arena, &reader->keys,
+                builder_new_column(builder, id, dxl_oid(node, ATTR_TypeMdid), false));
     vector_push(builder->arena, &reader->places, (uint32_t)place);
     return false;
 }
@@ -96,7 +111,8 @@ static bool find_key(const FilterReader *reader, const Scalar *operand, Oid comp
 {
     const Scalar *column = scalar_strip_safe_casts(operand);
 
-    if (column->kind != SCALAR_COLUMN || datum_kind_of(column->type) != datum_kind_of(compared) || (column->type == TYPE_BPCHAR) != (compared == TYPE_BPCHAR))
+    if (column->kind != SCALAR_COLUMN || datum_kind_of(column->type) != datum_kind_of(compared) ||
+        (column->type == TYPE_BPCHAR) != (compared == TYPE_BPCHAR))
         return false;
     for (uint32_t i = 0; i < reader->keys.count; i++) {
         *place = reader->places.items[i];
@@ -106,15 +122,20 @@ static bool find_key(const FilterReader *reader, const Scalar *operand, Oid comp
     return false;
 }
 
-static void read_comparison(const FilterReader *reader, SelectorFilter *filter, const Scalar *scalar, ColSet keys)
+static void read_comparison(const FilterReader *reader, SelectorFilter *filter, const Scalar *scalar,
+                            ColSet keys)
 {
-    static const Comparison MIRRORED[CMP_COUNT] = { [CMP_EQ] = CMP_EQ, [CMP_LT] = CMP_GT, [CMP_LE] = CMP_GE, [CMP_GT] = CMP_LT, [CMP_GE] = CMP_LE };
+    static const Comparison MIRRORED[CMP_COUNT] = {
+        [CMP_EQ] = CMP_EQ, [CMP_LT] = CMP_GT, [CMP_LE] = CMP_GE, [CMP_GT] = CMP_LT, [CMP_GE] = CMP_LE
+    };
     bool is_any = scalar->kind == SCALAR_ANY;
     bool key_is_right = bitset_overlaps(scalar->args[1]->columns, keys);
     const Scalar *value = scalar->args[!key_is_right];
 
-    if (MIRRORED[scalar->comparison] == CMP_OTHER || bitset_overlaps(value->columns, keys) || (is_any && key_is_right) ||
-        !find_key(reader, scalar->args[key_is_right], is_any ? datum_element_type(value->type) : value->type, &filter->place))
+    if (MIRRORED[scalar->comparison] == CMP_OTHER || bitset_overlaps(value->columns, keys) ||
+        (is_any && key_is_right) ||
+        !find_key(reader, scalar->args[key_is_right], is_any ? datum_element_type(value->type) : value->type,
+                  &filter->place))
         return;
     filter->kind = is_any ? FILTER_ANY : FILTER_COMPARE;
     filter->comparison = key_is_right ? MIRRORED[scalar->comparison] : scalar->comparison;
@@ -139,13 +160,15 @@ static const SelectorFilter *read_filter(const FilterReader *reader, const Scala
         read_comparison(reader, filter, scalar, keys);
     } else if (scalar->kind == SCALAR_NOT && scalar->args[0]->kind == SCALAR_DISTINCT) {
         read_comparison(reader, filter, scalar->args[0], keys);
-    } else if (scalar->kind == SCALAR_IS_NULL && find_key(reader, scalar->args[0], scalar->args[0]->type, &filter->place)) {
+    } else if (scalar->kind == SCALAR_IS_NULL &&
+               find_key(reader, scalar->args[0], scalar->args[0]->type, &filter->place)) {
         filter->kind = FILTER_NULL;
     }
     return filter;
 }
 
-const SelectorFilter *selector_filter_build(Builder *builder, Scope *input, const MdRelation *relation, const DxlNode *selector)
+const SelectorFilter *selector_filter_build(Builder *builder, Scope *input, const MdRelation *relation,
+                                            const DxlNode *selector)
 {
     FilterReader reader = { builder, input, relation, dxl_int(selector, ATTR_SelectorId) };
     const DxlNode *element = dxl_find(selector, DXL_PartFilterExpr);

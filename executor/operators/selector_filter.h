@@ -5,7 +5,8 @@
 
 typedef struct SelectorFilter SelectorFilter;
 
-const SelectorFilter *selector_filter_build(Builder *builder, Scope *input, const MdRelation *relation, const DxlNode *selector);
+const SelectorFilter *selector_filter_build(Builder *builder, Scope *input, const MdRelation *relation,
+                                            const DxlNode *selector);
 
 /* The values that the filter allows in one place, given the row in the cursor's slots. */
 ValueSet selector_filter_values(const SelectorFilter *filter, Cursor *cursor, uint32_t place);

@@ -2,7 +2,13 @@
  * takes. Without parameters, its rows are kept for the next time. */
 #include "executor/operators/operators.h"
 
-typedef enum SubPlanKind { SUBPLAN_SCALAR, SUBPLAN_EXISTS, SUBPLAN_NOT_EXISTS, SUBPLAN_ANY, SUBPLAN_ALL } SubPlanKind;
+typedef enum SubPlanKind {
+    SUBPLAN_SCALAR,
+    SUBPLAN_EXISTS,
+    SUBPLAN_NOT_EXISTS,
+    SUBPLAN_ANY,
+    SUBPLAN_ALL
+} SubPlanKind;
 
 typedef struct SubPlan {
     Operator op;
@@ -18,7 +24,8 @@ typedef struct SubPlanCursor {
 
 static SubPlanKind read_kind(const DxlNode *node)
 {
-    static const char *const NAMES[] = { "ScalarSubPlan", "ExistsSubPlan", "NotExistsSubPlan", "AnySubPlan", "AllSubPlan" };
+    static const char *const NAMES[] = { "ScalarSubPlan", "ExistsSubPlan", "NotExistsSubPlan", "AnySubPlan",
+                                         "AllSubPlan" };
 
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (dxl_text_is(node, ATTR_SubPlanType, NAMES[i]))
@@ -49,22 +56,28 @@ const Scalar *subplan_read(Builder *builder, Scope *scope, const DxlNode *node)
         const Column *column = scope_find(scope, (uint32_t)dxl_int(dxl_child(list, i), ATTR_ColId));
 
         if (column)
-            vector_push(builder->arena, &parameters.columns, builder_column(builder, scope, node, column->id));
+            vector_push(builder->arena, &parameters.columns,
+                        builder_column(builder, scope, node, column->id));
     }
     builder->outer = &parameters;
     SubPlan *subplan = (SubPlan *)operator_build(builder, node);
     builder->outer = parameters.next;
 
     Subquery *subquery = ARENA_NEW(builder->arena, Subquery);
-    const Scalar *test = builder_read_all(builder, &(Scope){ subplan->op.output, scope }, dxl_find(node, DXL_TestExpr));
+    const Scalar *test =
+        builder_read_all(builder, &(Scope){ subplan->op.output, scope }, dxl_find(node, DXL_TestExpr));
 
     subplan->has_parameters = parameters.columns.count;
     subplan->test = builder_compile(builder, test);
     subquery->serial = builder->pool->scalars.count;
     subquery->body = subplan;
     subquery->traits = TRAIT_MAY_FAIL;
-    subquery->outer = bitset_union(builder->arena, builder_slots(builder, subplan->op.outer), test ? test->columns : BITSET_EMPTY);
-    return scalar_intern(builder->pool, &(Scalar){ .kind = SCALAR_SUBQUERY, .type = dxl_oid(node, ATTR_TypeMdid), .typmod = -1, .subquery = subquery });
+    subquery->outer = bitset_union(builder->arena, builder_slots(builder, subplan->op.outer),
+                                   test ? test->columns : BITSET_EMPTY);
+    return scalar_intern(builder->pool, &(Scalar){ .kind = SCALAR_SUBQUERY,
+                                                   .type = dxl_oid(node, ATTR_TypeMdid),
+                                                   .typmod = -1,
+                                                   .subquery = subquery });
 }
 
 /* Puts the plan's row of this number in the slots. Rows are asked for in order. */

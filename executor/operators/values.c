@@ -24,7 +24,8 @@ static bool values_next(Cursor *cursor)
 
     if (self->position == values->rows.count)
         return false;
-    row_restore(cursor_eval_each(cursor, values->rows.items[self->position++]), cursor->op->output, cursor->slots);
+    row_restore(cursor_eval_each(cursor, values->rows.items[self->position++]), cursor->op->output,
+                cursor->slots);
     return true;
 }
 
@@ -40,7 +41,8 @@ Operator *values_build(Builder *builder, const DxlNode *node)
         if (row->tag != DXL_ValuesList)
             continue;
         if (row->children.count < values->op.output.count)
-            builder_reject(builder, row, "Values has %u columns, but this row has %u", values->op.output.count, row->children.count);
+            builder_reject(builder, row, "Values has %u columns, but this row has %u",
+                           values->op.output.count, row->children.count);
         vector_push(builder->arena, &values->rows, builder_compile_each(builder, NULL, row));
     }
     return &values->op;
@@ -76,13 +78,17 @@ static bool function_scan_next(Cursor *cursor)
 
     SqlValue value = self->values.items[self->position++];
     for (uint32_t i = 0; i < output.count; i++)
-        cursor->slots[output.items[i].slot] = output.count == 1 ? value : scalar_invent_value(&cursor->scratch, output.items[i].type, hash_mix(datum_hash(value), i));
+        cursor->slots[output.items[i].slot] =
+            output.count == 1
+                ? value
+                : scalar_invent_value(&cursor->scratch, output.items[i].type, hash_mix(datum_hash(value), i));
     return true;
 }
 
 Operator *function_scan_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(FunctionScan), sizeof(ListCursor), function_scan_start, function_scan_next };
+    static const OperatorMethods methods = { sizeof(FunctionScan), sizeof(ListCursor), function_scan_start,
+                                             function_scan_next };
     FunctionScan *scan = operator_new(builder, node, &methods);
     Arena *arena = builder->arena;
     DxlNode *call = dxl_new(arena, DXL_FuncExpr);

@@ -6,8 +6,18 @@
 
 /* In the order of PostgreSQL's oids, where lag and lead have three each. */
 typedef enum WindowKind {
-    WINDOW_ROW_NUMBER, WINDOW_RANK, WINDOW_DENSE_RANK, WINDOW_PERCENT_RANK, WINDOW_CUME_DIST, WINDOW_NTILE,
-    WINDOW_LAG, WINDOW_LEAD, WINDOW_FIRST_VALUE, WINDOW_LAST_VALUE, WINDOW_NTH_VALUE, WINDOW_AGGREGATE,
+    WINDOW_ROW_NUMBER,
+    WINDOW_RANK,
+    WINDOW_DENSE_RANK,
+    WINDOW_PERCENT_RANK,
+    WINDOW_CUME_DIST,
+    WINDOW_NTILE,
+    WINDOW_LAG,
+    WINDOW_LEAD,
+    WINDOW_FIRST_VALUE,
+    WINDOW_LAST_VALUE,
+    WINDOW_NTH_VALUE,
+    WINDOW_AGGREGATE,
 } WindowKind;
 
 static const struct {
@@ -15,10 +25,12 @@ static const struct {
     Oid oid, classic_oid; /* for the functions that an optimizer adds without their metadata */
     uint32_t arguments;   /* the fewest */
 } FUNCTIONS[WINDOW_AGGREGATE] = {
-    { "row_number", 3100, 7000, 0 }, { "rank", 3101, 7001, 0 },      { "dense_rank", 3102, 7002, 0 },
-    { "percent_rank", 3103, 7003, 0 }, { "cume_dist", 3104, 7004, 0 }, { "ntile", 3105, 7005, 1 },
-    { "lag", 3106, 0, 1 },           { "lead", 3109, 0, 1 },         { "first_value", 3112, 0, 1 },
-    { "last_value", 3113, 0, 1 },    { "nth_value", 3114, 0, 2 },
+    { "row_number", 3100, 7000, 0 }, { "rank", 3101, 7001, 0 },
+    { "dense_rank", 3102, 7002, 0 }, { "percent_rank", 3103, 7003, 0 },
+    { "cume_dist", 3104, 7004, 0 },  { "ntile", 3105, 7005, 1 },
+    { "lag", 3106, 0, 1 },           { "lead", 3109, 0, 1 },
+    { "first_value", 3112, 0, 1 },   { "last_value", 3113, 0, 1 },
+    { "nth_value", 3114, 0, 2 },
 };
 
 enum { FIRST_CLASSIC_OID = 7000, LAST_CLASSIC_OID = 7999 };
@@ -62,7 +74,8 @@ static bool row_is_in_partition(const WindowCursor *self)
     Columns columns = self->cursor.inputs[0]->op->output;
 
     for (uint32_t i = 0; i < keys.count; i++)
-        if (value_compare(self->partition.rows.items[0][keys.items[i].index], self->cursor.slots[columns.items[keys.items[i].index].slot]))
+        if (value_compare(self->partition.rows.items[0][keys.items[i].index],
+                          self->cursor.slots[columns.items[keys.items[i].index].slot]))
             return false;
     return true;
 }
@@ -80,7 +93,8 @@ static bool read_partition(WindowCursor *self)
     arena_reset(&cursor->store);
     self->partition.rows = (RowList){ 0 };
     do
-        vector_push(&cursor->store, &self->partition.rows, row_save(&cursor->store, input->op->output, cursor->slots));
+        vector_push(&cursor->store, &self->partition.rows,
+                    row_save(&cursor->store, input->op->output, cursor->slots));
     while (cursor_next(input) && row_is_in_partition(self));
     cursor_pause(input);
     frame_find_peers(&cursor->store, &plan_of(self)->frame, &self->partition);
@@ -95,7 +109,8 @@ static void accumulate_frame(WindowCursor *self, Span span)
     Cursor *cursor = &self->cursor;
     const Window *plan = plan_of(self);
 
-    if (!self->states || plan->frame.exclusion || span.begin != self->accumulated.begin || span.end < self->accumulated.end) {
+    if (!self->states || plan->frame.exclusion || span.begin != self->accumulated.begin ||
+        span.end < self->accumulated.end) {
         arena_reset(&cursor->group);
         self->states = ARENA_ARRAY(&cursor->group, CallState, plan->functions.count);
         self->accumulated = (Span){ span.begin, span.begin };
@@ -124,13 +139,16 @@ static SqlValue argument_at(WindowCursor *self, const WindowFunction *function, 
 }
 
 /* False when the argument is NULL. */
-static bool integer_argument(WindowCursor *self, const WindowFunction *function, uint32_t index, int64_t *number)
+static bool integer_argument(WindowCursor *self, const WindowFunction *function, uint32_t index,
+                             int64_t *number)
 {
     SqlValue value = cursor_eval(&self->cursor, function->call.arguments.items[index]);
 
-    *number = value.kind == DATUM_INTEGER ? value.integer : (int64_t)fmax(fmin(datum_to_double(value), INT32_MAX), INT32_MIN);
+    *number = value.kind == DATUM_INTEGER ? value.integer
+                                          : (int64_t)fmax(fmin(datum_to_double(value), INT32_MAX), INT32_MIN);
     if (!datum_is_null(value) && *number < 1 && function->kind != WINDOW_LAG && function->kind != WINDOW_LEAD)
-        gpos_raise(&self->cursor.worker->task, ERROR_DATA, "argument of %s must be greater than zero", FUNCTIONS[function->kind].name);
+        gpos_raise(&self->cursor.worker->task, ERROR_DATA, "argument of %s must be greater than zero",
+                   FUNCTIONS[function->kind].name);
     return !datum_is_null(value);
 }
 
@@ -143,7 +161,8 @@ static SqlValue ntile(WindowCursor *self, const WindowFunction *function)
         return datum_null(function->result.type);
 
     int64_t size = count / tiles, in_larger = count % tiles * (size + 1);
-    return datum_integer(function->result.type, 1 + (row < in_larger ? row / (size + 1) : count % tiles + (row - in_larger) / size));
+    return datum_integer(function->result.type,
+                         1 + (row < in_larger ? row / (size + 1) : count % tiles + (row - in_larger) / size));
 }
 
 static SqlValue neighbour_value(WindowCursor *self, const WindowFunction *function)
@@ -159,7 +178,8 @@ static SqlValue neighbour_value(WindowCursor *self, const WindowFunction *functi
         if (row >= 0 && row < count)
             return argument_at(self, function, (uint32_t)row);
     }
-    return arguments.count > 2 ? cursor_eval(&self->cursor, arguments.items[2]) : datum_null(function->result.type);
+    return arguments.count > 2 ? cursor_eval(&self->cursor, arguments.items[2])
+                               : datum_null(function->result.type);
 }
 
 static SqlValue frame_value(WindowCursor *self, const WindowFunction *function, Span span)
@@ -235,16 +255,21 @@ static bool window_next(Cursor *cursor)
 
 static WindowKind find_kind(Builder *builder, const Window *plan, const Scalar *scalar)
 {
-    const MdFunction *described = scalar->op < FIRST_USER_OID ? md_function(builder->pool->catalog, scalar->op) : NULL;
+    const MdFunction *described =
+        scalar->op < FIRST_USER_OID ? md_function(builder->pool->catalog, scalar->op) : NULL;
     WindowKind kind = 0;
 
-    while (kind < WINDOW_AGGREGATE && !(described ? strcmp(described->name, FUNCTIONS[kind].name) == 0 : scalar->op == FUNCTIONS[kind].oid || scalar->op == FUNCTIONS[kind].classic_oid))
+    while (kind < WINDOW_AGGREGATE &&
+           !(described ? strcmp(described->name, FUNCTIONS[kind].name) == 0
+                       : scalar->op == FUNCTIONS[kind].oid || scalar->op == FUNCTIONS[kind].classic_oid))
         kind++;
     if (kind < WINDOW_AGGREGATE && scalar->count < FUNCTIONS[kind].arguments)
         builder_reject(builder, plan->op.node, "%s lacks an argument", FUNCTIONS[kind].name);
 
     /* Classic DXL turns the distance of a lead or a lag into a frame of that one row. */
-    bool distance_in_frame = (kind == WINDOW_LAG || kind == WINDOW_LEAD) && scalar->count == 1 && plan->frame.unit == FRAME_ROWS && scalar->op >= FIRST_CLASSIC_OID && scalar->op <= LAST_CLASSIC_OID;
+    bool distance_in_frame = (kind == WINDOW_LAG || kind == WINDOW_LEAD) && scalar->count == 1 &&
+                             plan->frame.unit == FRAME_ROWS && scalar->op >= FIRST_CLASSIC_OID &&
+                             scalar->op <= LAST_CLASSIC_OID;
     return distance_in_frame ? WINDOW_FIRST_VALUE : kind;
 }
 
@@ -264,7 +289,8 @@ static const Scalar *replace_function(void *context, const Scalar *scalar)
     if (dxl_attr(scalar->origin, ATTR_NullTreatment) && !dxl_text_is(scalar->origin, ATTR_NullTreatment, "0"))
         builder_refuse(builder, scalar->origin, "a window function with IGNORE NULLS or RESPECT NULLS");
 
-    WindowFunction function = { find_kind(builder, plan, scalar), builder_new_column(builder, 0, scalar->type, false) };
+    WindowFunction function = { find_kind(builder, plan, scalar),
+                                builder_new_column(builder, 0, scalar->type, false) };
     if (function.kind == WINDOW_AGGREGATE) {
         function.call = call_build(builder, plan->op.node, scalar);
         plan->has_aggregate = true;
@@ -278,15 +304,18 @@ static const Scalar *replace_function(void *context, const Scalar *scalar)
 
 Operator *window_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Window), sizeof(WindowCursor), window_start, window_next };
+    static const OperatorMethods methods = { sizeof(Window), sizeof(WindowCursor), window_start,
+                                             window_next };
     Window *plan = operator_new(builder, node, &methods);
     Scope input = operator_add_input(builder, &plan->op, 0);
     const DxlNode *keys = dxl_find(node, DXL_WindowKeyList);
 
     if (keys->children.count > 1)
         builder_refuse(builder, keys, "a Window with several WindowKeys");
-    plan->partitioning = builder_grouping(builder, input.columns, node, dxl_ints(node, ATTR_PartitionColumns));
+    plan->partitioning =
+        builder_grouping(builder, input.columns, node, dxl_ints(node, ATTR_PartitionColumns));
     plan->frame = frame_build(builder, &input, dxl_find(keys, DXL_WindowKey));
-    operator_finish_replacing(builder, &plan->op, &input, replace_function, &(FunctionFinder){ builder, plan });
+    operator_finish_replacing(builder, &plan->op, &input, replace_function,
+                              &(FunctionFinder){ builder, plan });
     return &plan->op;
 }

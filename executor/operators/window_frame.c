@@ -15,10 +15,12 @@ static EdgeKind read_edge_kind(const char *boundary)
 
 static bool is_number(Oid type)
 {
-    return type == TYPE_INT2 || type == TYPE_INT4 || type == TYPE_INT8 || datum_kind_of(type) == DATUM_REAL || type == TYPE_NUMERIC;
+    return type == TYPE_INT2 || type == TYPE_INT4 || type == TYPE_INT8 || datum_kind_of(type) == DATUM_REAL ||
+           type == TYPE_NUMERIC;
 }
 
-static FrameEdge read_edge(Builder *builder, Scope *input, const Frame *frame, const DxlNode *node, DxlKey boundary)
+static FrameEdge read_edge(Builder *builder, Scope *input, const Frame *frame, const DxlNode *node,
+                           DxlKey boundary)
 {
     FrameEdge edge = { read_edge_kind(dxl_text(node, boundary)) };
 
@@ -37,9 +39,11 @@ static FrameEdge read_edge(Builder *builder, Scope *input, const Frame *frame, c
 
     if (is_number(type) && is_number(offset->type) && (type != TYPE_NUMERIC || offset->type != TYPE_NUMERIC))
         return edge;
-    edge.shift = builtin_operator(0, (edge.kind == EDGE_PRECEDING) == key.descending ? "+" : "-", type, offset->type, 0);
+    edge.shift = builtin_operator(0, (edge.kind == EDGE_PRECEDING) == key.descending ? "+" : "-", type,
+                                  offset->type, 0);
     if (!edge.shift.body)
-        builder_refuse(builder, node, "cannot measure a RANGE of type %u along a key of type %u", offset->type, type);
+        builder_refuse(builder, node, "cannot measure a RANGE of type %u along a key of type %u",
+                       offset->type, type);
     return edge;
 }
 
@@ -48,7 +52,8 @@ Frame frame_build(Builder *builder, Scope *input, const DxlNode *key)
     const DxlNode *node = key ? dxl_find(key, DXL_WindowFrame) : NULL;
     Frame frame = { FRAME_RANGE, { EDGE_FIRST }, { EDGE_CURRENT } };
 
-    frame.order = builder_ordering(builder, input->columns, key ? dxl_find(key, DXL_SortingColumnList) : NULL);
+    frame.order =
+        builder_ordering(builder, input->columns, key ? dxl_find(key, DXL_SortingColumnList) : NULL);
     if (!node)
         return frame;
     if (!dxl_text_is(node, ATTR_FrameSpec, "Range"))
@@ -61,9 +66,12 @@ Frame frame_build(Builder *builder, Scope *input, const DxlNode *key)
         frame.exclusion = EXCLUDE_TIES;
 
     /* The trailing edge is the start, except in Greenplum 7's own dumps, which carry StartInRange. */
-    FrameEdge trailing = read_edge(builder, input, &frame, dxl_find(node, DXL_TrailingEdge), ATTR_TrailingBoundary);
-    FrameEdge leading = read_edge(builder, input, &frame, dxl_find(node, DXL_LeadingEdge), ATTR_LeadingBoundary);
-    bool swapped = trailing.kind == leading.kind ? dxl_attr(node, ATTR_StartInRange) != NULL : trailing.kind > leading.kind;
+    FrameEdge trailing =
+        read_edge(builder, input, &frame, dxl_find(node, DXL_TrailingEdge), ATTR_TrailingBoundary);
+    FrameEdge leading =
+        read_edge(builder, input, &frame, dxl_find(node, DXL_LeadingEdge), ATTR_LeadingBoundary);
+    bool swapped = trailing.kind == leading.kind ? dxl_attr(node, ATTR_StartInRange) != NULL
+                                                 : trailing.kind > leading.kind;
 
     frame.start = swapped ? leading : trailing;
     frame.end = swapped ? trailing : leading;
@@ -91,11 +99,15 @@ static long double as_number(SqlValue value)
 }
 
 /* The first row that is not before the current key moved by the offset; for an end, the first after it. */
-static uint32_t range_position(Cursor *cursor, const Frame *frame, const FrameEdge *edge, RowList rows, const SqlValue key_and_offset[2])
+static uint32_t range_position(Cursor *cursor, const Frame *frame, const FrameEdge *edge, RowList rows,
+                               const SqlValue key_and_offset[2])
 {
     OrderKey key = frame->order.items[0];
-    SqlValue bound = edge->shift.body ? builtin_call(&edge->shift, &cursor->scratch, key_and_offset) : key_and_offset[0];
-    long double number = as_number(key_and_offset[0]) + ((edge->kind == EDGE_PRECEDING) == key.descending ? 1 : -1) * as_number(key_and_offset[1]);
+    SqlValue bound =
+        edge->shift.body ? builtin_call(&edge->shift, &cursor->scratch, key_and_offset) : key_and_offset[0];
+    long double number =
+        as_number(key_and_offset[0]) +
+        ((edge->kind == EDGE_PRECEDING) == key.descending ? 1 : -1) * as_number(key_and_offset[1]);
     uint32_t low = 0, high = rows.count;
 
     if (key_and_offset[0].kind == DATUM_REAL)
@@ -105,7 +117,8 @@ static uint32_t range_position(Cursor *cursor, const Frame *frame, const FrameEd
         SqlValue value = rows.items[middle][key.index];
         int order = order_key_compare(key, value, bound);
 
-        if (!edge->shift.body && !datum_is_null(value) && !datum_is_null(bound) && !isnan(number) && !isnan(as_number(value)))
+        if (!edge->shift.body && !datum_is_null(value) && !datum_is_null(bound) && !isnan(number) &&
+            !isnan(as_number(value)))
             order = ((as_number(value) > number) - (as_number(value) < number)) * (key.descending ? -1 : 1);
         if (order < (edge == &frame->end))
             low = middle + 1;
@@ -118,14 +131,17 @@ static uint32_t range_position(Cursor *cursor, const Frame *frame, const FrameEd
 static SqlValue edge_offset(Cursor *cursor, const FrameEdge *edge)
 {
     SqlValue offset = cursor_eval(cursor, edge->offset);
-    bool negative = offset.kind == DATUM_INTERVAL ? datum_compare(offset, datum_interval(&cursor->scratch, (DatumInterval){ 0 })) < 0 : as_number(offset) < 0;
+    bool negative = offset.kind == DATUM_INTERVAL
+                        ? datum_compare(offset, datum_interval(&cursor->scratch, (DatumInterval){ 0 })) < 0
+                        : as_number(offset) < 0;
 
     if (datum_is_null(offset) || negative)
         gpos_raise(&cursor->worker->task, ERROR_DATA, "a frame's offset must not be NULL or negative");
     return offset;
 }
 
-static uint32_t edge_position(Cursor *cursor, const Frame *frame, const FrameEdge *edge, const WindowPartition *partition, uint32_t row)
+static uint32_t edge_position(Cursor *cursor, const Frame *frame, const FrameEdge *edge,
+                              const WindowPartition *partition, uint32_t row)
 {
     bool by_rows = frame->unit == FRAME_ROWS;
     uint32_t count = by_rows ? partition->rows.count : partition->group_count;
@@ -137,7 +153,9 @@ static uint32_t edge_position(Cursor *cursor, const Frame *frame, const FrameEdg
         SqlValue offset = edge_offset(cursor, edge);
 
         if (frame->unit == FRAME_RANGE)
-            return range_position(cursor, frame, edge, partition->rows, (SqlValue[]){ partition->rows.items[row][frame->order.items[0].index], offset });
+            return range_position(
+                cursor, frame, edge, partition->rows,
+                (SqlValue[]){ partition->rows.items[row][frame->order.items[0].index], offset });
         position += edge->kind == EDGE_PRECEDING ? -as_number(offset) : as_number(offset);
     }
 

@@ -74,9 +74,12 @@ static int64_t row_to_delete(Cursor *cursor, const MdRelation *target)
     SqlValue ctid = cursor->slots[write->ctid], segment = cursor->slots[write->segment];
 
     if (ctid.kind != DATUM_INTEGER || segment.kind != DATUM_INTEGER)
-        cursor_raise(cursor, ERROR_INTERNAL, "a row to delete from \"%s\" has no ctid or no segment", target->name);
+        cursor_raise(cursor, ERROR_INTERNAL, "a row to delete from \"%s\" has no ctid or no segment",
+                     target->name);
     if (target->policy != POLICY_REPLICATED && segment.integer != cursor->worker->segment)
-        cursor_raise(cursor, ERROR_INTERNAL, "a row of \"%s\" on segment %lld was sent to segment %d for deletion", target->name, (long long)segment.integer, cursor->worker->segment);
+        cursor_raise(cursor, ERROR_INTERNAL,
+                     "a row of \"%s\" on segment %lld was sent to segment %d for deletion", target->name,
+                     (long long)segment.integer, cursor->worker->segment);
     return ctid.integer;
 }
 
@@ -88,7 +91,8 @@ static bool write_next(Cursor *cursor)
     if (!pass_through_next(cursor))
         return false;
 
-    Change change = { ARENA_ARRAY(&cursor->store, SqlValue, target->column_count), 0, write->deletes, write->inserts };
+    Change change = { ARENA_ARRAY(&cursor->store, SqlValue, target->column_count), 0, write->deletes,
+                      write->inserts };
     if (write->is_split) {
         change.inserts = cursor->slots[write->action].integer == ACTION_INSERT;
         change.deletes = !change.inserts;
@@ -124,13 +128,16 @@ static bool delete_row(Application *self, const Change *change, uint32_t leaf)
     uint32_t count = table_fragment(self->before, leaf, self->segment).count;
 
     if (change->ctid < 1 || change->ctid > count)
-        dxl_raise(task, self->write->op.node, ERROR_INTERNAL, "segment %d of \"%s\" has no row with ctid %lld", self->segment, self->before->relation->name, (long long)change->ctid);
+        dxl_raise(task, self->write->op.node, ERROR_INTERNAL,
+                  "segment %d of \"%s\" has no row with ctid %lld", self->segment,
+                  self->before->relation->name, (long long)change->ctid);
     if (!self->deleted[leaf])
         self->deleted[leaf] = ARENA_ARRAY(self->arena, bool, count);
 
     bool *deleted = &self->deleted[leaf][change->ctid - 1];
     if (*deleted && self->write->is_split)
-        gpos_raise(task, ERROR_DATA, "one statement updates a row of \"%s\" more than once", self->before->relation->name);
+        gpos_raise(task, ERROR_DATA, "one statement updates a row of \"%s\" more than once",
+                   self->before->relation->name);
     return !*deleted && (*deleted = true);
 }
 
@@ -139,7 +146,9 @@ static void insert_row(Application *self, const Change *change, uint32_t leaf)
     const MdRelation *relation = self->after->relation;
 
     if (!table_accepts_on(self->after, change->values, leaf, self->segment))
-        dxl_raise(self->arena->task, self->write->op.node, ERROR_INTERNAL, "a new row of \"%s\" reached segment %d, where it does not belong", relation->name, self->segment);
+        dxl_raise(self->arena->task, self->write->op.node, ERROR_INTERNAL,
+                  "a new row of \"%s\" reached segment %d, where it does not belong", relation->name,
+                  self->segment);
     for (uint32_t place = 0; place < relation->column_count; place++)
         change->values[place] = value_save(self->arena, change->values[place], false);
     table_insert_at(self->arena, self->after, change->values, leaf, self->segment);
@@ -151,7 +160,8 @@ static void apply_change(Application *self, const Change *change)
     uint32_t leaf;
 
     if (!table_find_leaf(self->arena, self->after, change->values, &leaf))
-        gpos_raise(self->arena->task, ERROR_DATA, "no partition of \"%s\" accepts the row", self->after->relation->name);
+        gpos_raise(self->arena->task, ERROR_DATA, "no partition of \"%s\" accepts the row",
+                   self->after->relation->name);
     if (change->deletes && !delete_row(self, change, leaf))
         return;
     if (change->inserts)
@@ -161,7 +171,8 @@ static void apply_change(Application *self, const Change *change)
 
 static void apply_segment(Application *self, const Worker *worker)
 {
-    const WriteCursor *cursor = worker && worker->cursors ? (const WriteCursor *)worker->cursors[self->write->op.number] : NULL;
+    const WriteCursor *cursor =
+        worker && worker->cursors ? (const WriteCursor *)worker->cursors[self->write->op.number] : NULL;
 
     self->deleted = ARENA_ARRAY(self->arena, bool *, table_leaf_count(self->after));
     for (uint32_t i = 0; cursor && i < cursor->changes.count; i++)
@@ -188,7 +199,8 @@ void write_apply(Arena *arena, const Dispatcher *dispatcher, RunResult *result)
     for (self.segment = SEGMENT_COORDINATOR; self.segment < (int32_t)program->segment_count; self.segment++)
         apply_segment(&self, gang->by_segment[self.segment + 1]);
     result->written = self.after;
-    result->rows_written = self.count / (program->target->policy == POLICY_REPLICATED ? program->segment_count : 1);
+    result->rows_written =
+        self.count / (program->target->policy == POLICY_REPLICATED ? program->segment_count : 1);
 }
 
 static Policy read_policy(const DxlNode *node)
@@ -211,12 +223,20 @@ static const MdRelation *created_relation(Builder *builder, const DxlNode *node)
         const DxlNode *column = dxl_child(list, i);
         const char *name = dxl_text(column, ATTR_ColName);
 
-        columns[i] = (MdColumn){ name ? name : "", (int32_t)i + 1, dxl_oid(column, ATTR_TypeMdid), .typmod = -1, .nullable = true };
+        columns[i] = (MdColumn){ name ? name : "", (int32_t)i + 1, dxl_oid(column, ATTR_TypeMdid),
+                                 .typmod = -1, .nullable = true };
     }
-    *relation = (MdRelation){ { .kind = MDID_CTAS, .oid = 1, .major = 1 }, dxl_text(node, ATTR_Name), columns, list->children.count, .policy = read_policy(node), .distribution_columns = dxl_ints(node, ATTR_DistributionColumns), .node = node };
+    *relation = (MdRelation){ { .kind = MDID_CTAS, .oid = 1, .major = 1 },
+                              dxl_text(node, ATTR_Name),
+                              columns,
+                              list->children.count,
+                              .policy = read_policy(node),
+                              .distribution_columns = dxl_ints(node, ATTR_DistributionColumns),
+                              .node = node };
     for (uint32_t i = 0; i < relation->distribution_columns.count; i++)
         if ((uint32_t)relation->distribution_columns.items[i] >= relation->column_count)
-            dxl_raise(builder->arena->task, node, ERROR_INPUT, "DistributionColumns names a column that the table lacks");
+            dxl_raise(builder->arena->task, node, ERROR_INPUT,
+                      "DistributionColumns names a column that the table lacks");
 
     const MdRelation *described = md_relation(builder->pool->catalog, relation->mdid);
     if (described)
@@ -239,7 +259,8 @@ static void read_values(Builder *builder, Scope *input, Write *write, const MdRe
         vector_push(builder->arena, &write->values, given.items[live - 1]);
     }
     if (live != given.count && (write->inserts || target->partition_columns.count))
-        builder_reject(builder, node, "\"%s\" has %u columns, but %s gives %u", target->name, live, dxl_tag_name(node->tag), given.count);
+        builder_reject(builder, node, "\"%s\" has %u columns, but %s gives %u", target->name, live,
+                       dxl_tag_name(node->tag), given.count);
     for (uint32_t place = 0; dxl_flag(node, ATTR_PreserveOids) && place < target->column_count; place++) {
         if (target->columns[place].attno >= 0 || strcmp(target->columns[place].name, "oid") != 0)
             continue;
@@ -256,7 +277,9 @@ Operator *write_build(Builder *builder, const DxlNode *node)
     Write *write = operator_new(builder, node, &methods);
     Scope input = operator_add_input(builder, &write->op, 0);
     const DxlNode *descriptor = dxl_find(node, DXL_TableDescriptor);
-    const MdRelation *target = descriptor ? builder_relation(builder, descriptor, dxl_mdid(descriptor, ATTR_Mdid)) : created_relation(builder, node);
+    const MdRelation *target = descriptor
+                                   ? builder_relation(builder, descriptor, dxl_mdid(descriptor, ATTR_Mdid))
+                                   : created_relation(builder, node);
 
     if (builder->program->writer)
         builder_refuse(builder, node, "a plan that writes more than one table");
@@ -267,7 +290,8 @@ Operator *write_build(Builder *builder, const DxlNode *node)
 
     write->inserts = node->tag != DXL_DMLDelete;
     write->deletes = node->tag == DXL_DMLDelete || node->tag == DXL_DMLUpdate;
-    write->is_split = node->tag == DXL_DMLUpdate && (!dxl_attr(node, ATTR_IsSplitUpdate) || dxl_flag(node, ATTR_IsSplitUpdate));
+    write->is_split = node->tag == DXL_DMLUpdate &&
+                      (!dxl_attr(node, ATTR_IsSplitUpdate) || dxl_flag(node, ATTR_IsSplitUpdate));
     if (write->is_split)
         write->action = builder_column(builder, &input, node, dxl_int(node, ATTR_ActionCol)).slot;
     if (write->deletes) {

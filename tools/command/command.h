@@ -35,6 +35,7 @@ typedef struct Command {
 extern const Command optimize_command;
 extern const Command explain_command;
 extern const Command replay_command;
+extern const Command run_command;
 extern const Command settings_command;
 
 struct Invocation {

@@ -8,6 +8,7 @@ static const Command *const commands[] = {
     &optimize_command,
     &explain_command,
     &replay_command,
+    &run_command,
     &settings_command,
 };
 

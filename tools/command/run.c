@@ -56,10 +56,13 @@ static void load_tables(Database *database, const Program *program, const char *
     const TableUse *uses = executor_tables(program, &count);
 
     if (directory && !g_file_test(directory, G_FILE_TEST_IS_DIR))
-        gpos_raise(database->arena->task, ERROR_INPUT, "--data takes a folder of CSV files, and %s is not one", directory);
+        gpos_raise(database->arena->task, ERROR_INPUT,
+                   "--data takes a folder of CSV files, and %s is not one", directory);
     for (const TableUse *use = uses; use < uses + count; use++) {
         if (use->scanned && !directory)
-            gpos_raise(database->arena->task, ERROR_INPUT, "the plan reads table \"%s\"; say where its CSV file is with --data DIR", use->relation->name);
+            gpos_raise(database->arena->task, ERROR_INPUT,
+                       "the plan reads table \"%s\"; say where its CSV file is with --data DIR",
+                       use->relation->name);
         if (use->scanned || (directory && load_has_table(database->arena, use->relation, directory)))
             load_table(database, use->relation, directory, use->reads);
         else
@@ -70,7 +73,8 @@ static void load_tables(Database *database, const Program *program, const char *
 /* 0 when the plan does not use it. */
 static Oid parameter_type(Task *task, const DxlNode *node, uint32_t number)
 {
-    Oid type = node->tag == DXL_ExtParam && dxl_int(node, ATTR_ParamId) == number ? dxl_oid(node, ATTR_TypeMdid) : 0;
+    Oid type =
+        node->tag == DXL_ExtParam && dxl_int(node, ATTR_ParamId) == number ? dxl_oid(node, ATTR_TypeMdid) : 0;
 
     gpos_check_stack(task);
     for (uint32_t i = 0; !type && i < node->children.count; i++)
@@ -88,9 +92,13 @@ static RunOptions run_options(Invocation *invocation, const DxlNode *plan, char 
         Oid type = parameter_type(arena->task, plan, i + 1);
 
         if (type)
-            parameters[i] = strcmp(texts[i], "\\N") == 0 ? datum_null(type) : datum_parse(arena, type, -1, texts[i], strlen(texts[i]));
+            parameters[i] = strcmp(texts[i], "\\N") == 0
+                                ? datum_null(type)
+                                : datum_parse(arena, type, -1, texts[i], strlen(texts[i]));
     }
-    return (RunOptions){ .threads = invocation->threads ? invocation->threads : g_get_num_processors(), .parameters = parameters, .parameter_count = count };
+    return (RunOptions){ .threads = invocation->threads ? invocation->threads : g_get_num_processors(),
+                         .parameters = parameters,
+                         .parameter_count = count };
 }
 
 static void append_rows(Text *out, const RunResult *result)
@@ -108,7 +116,8 @@ static void append_rows(Text *out, const RunResult *result)
         csv_append_values(out, result->rows.items[i], result->column_count);
 }
 
-static void write_stats(Invocation *invocation, const char *path, const RunResult *result, double load_ms, double execute_ms)
+static void write_stats(Invocation *invocation, const char *path, const RunResult *result, double load_ms,
+                        double execute_ms)
 {
     Session *session = invocation->session;
     json_t *stats = json_session_object(session);
@@ -144,9 +153,12 @@ static Request read_request(Invocation *invocation)
     const GOptionEntry table[] = {
         OPTION_TEXT("data", 0, &request.data, "DIR", "read each table from DIR/TABLE.csv"),
         OPTION_TEXT("plan", 0, &request.choice, "P", "run the plan in the file P, or the 'recorded' one"),
-        OPTION_LIST("param", 0, &request.parameters, "VALUE", "the value of $1, then of $2, ...; \\N is NULL"),
-        OPTION_FLAG("analyze", 0, &request.analyze, "show the plan with its actual rows, instead of the rows"),
-        OPTION_TEXT("format", 'f', &request.format, "FORMAT", "of --analyze: text (the default), json, dot or html"),
+        OPTION_LIST("param", 0, &request.parameters, "VALUE",
+                    "the value of $1, then of $2, ...; \\N is NULL"),
+        OPTION_FLAG("analyze", 0, &request.analyze,
+                    "show the plan with its actual rows, instead of the rows"),
+        OPTION_TEXT("format", 'f', &request.format, "FORMAT",
+                    "of --analyze: text (the default), json, dot or html"),
         OPTION_TEXT("stats", 0, &request.stats, "OUT.json", "write the run's counters to OUT.json"),
         OPTION_TEXT("output", 'o', &request.output, "OUT", "write to OUT instead of standard output"),
         { 0 },
@@ -170,7 +182,8 @@ static ExitStatus run(Invocation *invocation)
 
     const DxlNode *plan = invocation_plan(invocation, request.choice);
     Database database = { arena, session_catalog(session), segment_count(session, plan) };
-    const Program *program = executor_prepare(arena, database.catalog, plan, (PrepareOptions){ database.segment_count });
+    const Program *program =
+        executor_prepare(arena, database.catalog, plan, (PrepareOptions){ database.segment_count });
     RunOptions options = run_options(invocation, plan, request.parameters);
 
     cancel_on_interrupt(&session->task);
@@ -196,6 +209,7 @@ const Command run_command = {
     .name = "run",
     .operands = "FILE...",
     .summary = "Execute a plan on simulated segments, over tables in CSV files.",
-    .details = "Prints CSV with a header. After DML it prints the table's new contents; the files are never altered.",
+    .details = "Prints CSV with a header. After DML it prints the table's new contents; the files are never "
+               "altered.",
     .run = run,
 };

@@ -32,6 +32,7 @@ executor_sources = files(
   'run.c',
   'write_csv.c',
 )
+subdir('verify')
 
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 executor = declare_dependency(

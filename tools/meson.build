@@ -24,6 +24,7 @@ tools = declare_dependency(
       'json.c',
       'options.c',
       'session.c',
+      'verdict.c',
     ),
     dependencies: tools_dependencies, gnu_symbol_visibility: 'hidden'),
   dependencies: tools_dependencies)
@@ -38,6 +39,7 @@ command_sources = files(
   'command/replay.c',
   'command/run.c',
   'command/settings.c',
+  'command/verify.c',
 )
 
 microhttpd = dependency('libmicrohttpd', version: '>= 0.9.74', include_type: 'system', required: get_option('server'))

@@ -36,6 +36,7 @@ extern const Command optimize_command;
 extern const Command explain_command;
 extern const Command replay_command;
 extern const Command run_command;
+extern const Command verify_command;
 extern const Command settings_command;
 
 struct Invocation {

@@ -5,11 +5,7 @@
 #include <stdio.h>
 
 static const Command *const commands[] = {
-    &optimize_command,
-    &explain_command,
-    &replay_command,
-    &run_command,
-    &settings_command,
+    &optimize_command, &explain_command, &replay_command, &run_command, &verify_command, &settings_command,
 };
 
 static void print_usage(FILE *stream)

@@ -25,7 +25,7 @@ enum {
     ANYRANGE = 3831,
 };
 
-enum { COUNT_ROWS = 2803, COUNT_VALUES = 2147 };
+enum { COUNT_ROWS = 2803, COUNT_VALUES = 2147, ROW_NUMBER = 3100, CLASSIC_ROW_NUMBER = 7000 };
 
 typedef struct Comparisons {
     Oid left, right;
@@ -205,6 +205,8 @@ static const MdAggregate *builtin_aggregate(Arena *arena, Oid oid)
 
 static const MdFunction *builtin_function(Arena *arena, Oid oid)
 {
+    if (oid == ROW_NUMBER || oid == CLASSIC_ROW_NUMBER)
+        return arena_copy(arena, &(MdFunction){ oid, "row_number", INT8 }, sizeof(MdFunction));
     for (size_t i = 0; i < COUNT_OF(casts); i++) {
         MdFunction function = { oid, casts[i].name, casts[i].target, .strict = true,
                                 .preserves_distinct_count = true };

@@ -193,11 +193,6 @@ const MdTrigger *md_trigger(Catalog *catalog, Mdid trigger)
     return md_decoded(catalog, trigger, &trigger_decoder);
 }
 
-Task *catalog_task(const Catalog *catalog)
-{
-    return catalog->arena->task;
-}
-
 static bool is_entry(const void *entry, const void *other)
 {
     return entry == other;

@@ -21,7 +21,7 @@ const MdAggregate *md_aggregate(Catalog *catalog, Oid aggregate);
 const MdCast *md_cast(Catalog *catalog, Oid source, Oid target);
 const MdRelation *md_relation(Catalog *catalog, Mdid relation);
 const MdIndex *md_index(Catalog *catalog, Mdid index);
-/* The relation's index of this number, with its places checked against the relation's columns. */
+/* The relation's index of this number; NULL too when it names columns that the relation lacks. */
 const MdIndex *md_relation_index(Catalog *catalog, const MdRelation *relation, uint32_t number);
 const MdCheck *md_check(Catalog *catalog, Mdid check);
 const MdTrigger *md_trigger(Catalog *catalog, Mdid trigger);
@@ -45,6 +45,3 @@ typedef struct MdDecoder {
 } MdDecoder;
 
 const void *md_decoded(Catalog *catalog, Mdid mdid, const MdDecoder *decoder);
-
-/* Where its lookups raise. */
-Task *catalog_task(const Catalog *catalog);

@@ -43,20 +43,25 @@ static const DxlKeyword partition_kinds[] = {
 static const DxlKeyword directions[] = { { "ASC", false }, { "DESC", true }, { 0 } };
 static const DxlKeyword null_orders[] = { { "LAST", false }, { "FIRST", true }, { 0 } };
 
-static DxlInts check_places(Task *task, const DxlNode *node, DxlKey key, DxlInts places,
-                            const MdRelation *relation)
+static bool has_places(const MdRelation *relation, DxlInts places)
 {
     for (uint32_t i = 0; i < places.count; i++)
         if ((uint32_t)places.items[i] >= relation->column_count)
-            dxl_raise(task, node, ERROR_INPUT, "%s@%s names column %d, but %s has only %u, counted from 0",
-                      dxl_tag_name(node->tag), dxl_key_name(key), places.items[i], relation->name,
-                      relation->column_count);
+            return false;
+    return true;
+}
+
+static DxlInts check_places(Task *task, const MdRelation *relation, DxlKey key, DxlInts places)
+{
+    if (!has_places(relation, places))
+        dxl_raise(task, relation->node, ERROR_INPUT, "%s of %s names a column that it lacks: it has %u, counted from 0",
+                  dxl_key_name(key), relation->name, relation->column_count);
     return places;
 }
 
 static DxlInts read_places(Task *task, const MdRelation *relation, DxlKey key)
 {
-    return check_places(task, relation->node, key, dxl_ints(relation->node, key), relation);
+    return check_places(task, relation, key, dxl_ints(relation->node, key));
 }
 
 /* The values of `count` keywords with commas between them. An absent or empty list reads as zeros. */
@@ -178,7 +183,7 @@ const void *md_decode_relation(Arena *arena, Catalog *catalog, const DxlNode *no
 
     relation->keys = dxl_int_lists(node, ATTR_Keys);
     for (uint32_t i = 0; i < relation->keys.count; i++)
-        if (!check_places(arena->task, node, ATTR_Keys, relation->keys.items[i], relation).count)
+        if (!check_places(arena->task, relation, ATTR_Keys, relation->keys.items[i]).count)
             dxl_raise(arena->task, node, ERROR_INPUT, "%s has a key with no columns", relation->name);
 
     relation->checks = read_mdids(arena, node, DXL_CheckConstraints);
@@ -247,12 +252,7 @@ const MdIndex *md_relation_index(Catalog *catalog, const MdRelation *relation, u
 {
     const MdIndex *index = md_index(catalog, relation->indexes.items[number]);
 
-    if (index) {
-        check_places(catalog_task(catalog), index->node, ATTR_KeyColumns, index->key_columns, relation);
-        check_places(catalog_task(catalog), index->node, ATTR_ReturnableColumns, index->returnable_columns,
-                     relation);
-    }
-    return index;
+    return index && has_places(relation, index->key_columns) && has_places(relation, index->returnable_columns) ? index : NULL;
 }
 
 const void *md_decode_check(Arena *arena, Catalog *catalog, const DxlNode *node)

@@ -68,10 +68,10 @@ MINKE_API MinkeStatus minke_add_tree(MinkeJob *job, const MinkeNode *root);
 MINKE_API MinkeStatus minke_set(MinkeJob *job, const char *name, const char *value);
 
 typedef struct MinkeSetting {
-    char name[64];
+    const char *name;
     char standard[32];  /* its value when neither input nor minke_set() gives one */
     const char *values; /* what it accepts */
-    char meaning[160];
+    const char *meaning;
 } MinkeSetting;
 
 /* Describes the settings from index 0 up. Returns false past the last. */

@@ -39,5 +39,8 @@ DxlKey dxl_key_named(const char *name);
 DxlKind dxl_kind_of(DxlTag tag, DxlKey key);
 const char *dxl_symbol_description(unsigned symbol);
 
+/* The attribute of this element that the text spells, or raises. */
+DxlAttr dxl_read_attribute(Arena *arena, const DxlNode *node, DxlKey key, const char *text, size_t length);
+
 /* Checks one element's attributes and the tags of its children, or raises. */
 void dxl_check_element(Task *task, const DxlNode *node);

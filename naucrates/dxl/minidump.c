@@ -5,8 +5,6 @@
 
 #include <glib.h>
 
-enum { DEFAULT_SEGMENTS = 2 };
-
 static const struct {
     const char *name;
     Dialect dialect;
@@ -106,6 +104,9 @@ static void gather(Arena *arena, Minidump *dump, const DxlNode *node)
     case DXL_Setting:
         vector_push(arena, &dump->settings, node);
         break;
+    case DXL_Stacktrace:
+        dump->stacktrace = dxl_text(node, ATTR_Text);
+        break;
     case DXL_Comment:
         dump->comment = dump->comment ? dump->comment : dxl_text(node, ATTR_Text);
         break;
@@ -196,6 +197,8 @@ const DxlNode *minidump_to_tree(Arena *arena, const Minidump *dump)
 
     DxlNode *thread = dxl_add_new(arena, message, DXL_Thread);
     dxl_set_int(arena, thread, ATTR_Id, 0);
+    if (dump->stacktrace)
+        dxl_set_text(arena, dxl_add_new(arena, thread, DXL_Stacktrace), ATTR_Text, dump->stacktrace);
     add_if_any(arena, thread, dump->config);
     if (dump->plan_hint != minidump_config_part(dump, DXL_PlanHint))
         add_if_any(arena, thread, dump->plan_hint);

@@ -3,7 +3,7 @@
 
 #include "naucrates/dxl/node.h"
 
-enum { MAX_SEGMENTS = 10000 };
+enum { DEFAULT_SEGMENTS = 2, MAX_SEGMENTS = 10000 };
 
 /* A zeroed Minidump is empty. What no document supplied is NULL. */
 typedef struct Minidump {
@@ -16,6 +16,7 @@ typedef struct Minidump {
     const DxlNode *search_strategy;
     VECTOR(const DxlNode *) settings; /* Setting elements: the overrides of the run that wrote the dump */
     const char *comment;              /* usually the query's SQL */
+    const char *stacktrace;           /* why the run that wrote the dump failed */
     const char *file;                 /* the first document's name */
 
     const DxlNode *plan_defect; /* why `plan` is NULL although a document held one */

@@ -3,8 +3,8 @@
 #include "naucrates/dxl/reader.h"
 
 #include "gpos/hash.h"
+#include "gpos/text.h"
 #include "naucrates/dxl/grammar.h"
-#include "naucrates/dxl/value.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +19,6 @@ enum { ATTRIBUTE_NAME, ATTRIBUTE_VALUE = 3, ATTRIBUTE_END, ATTRIBUTE_STRIDE };
 enum {
     READ_SIZE = 32 << 10,        /* bytes per system call */
     ELEMENTS_PER_POLL = 1 << 12, /* between checks for cancellation: about a millisecond */
-    LONGEST_QUOTED_VALUE = 60,   /* bytes of a bad value that its error shows */
 };
 
 typedef struct Source {
@@ -108,19 +107,13 @@ static void read_attributes(Reader *reader, DxlNode *node)
 
     node->attrs.items = arena_alloc(reader->arena, (size_t)reader->count * sizeof(DxlAttr));
     for (int i = 0; i < reader->count; i++, attribute += ATTRIBUTE_STRIDE) {
-        DxlAttr *attr = &node->attrs.items[node->attrs.count];
-        const char *value = (const char *)attribute[ATTRIBUTE_VALUE];
+        DxlKey key = number_of(reader, &reader->keys, attribute[ATTRIBUTE_NAME]);
         size_t length = (size_t)(attribute[ATTRIBUTE_END] - attribute[ATTRIBUTE_VALUE]);
 
-        attr->key = number_of(reader, &reader->keys, attribute[ATTRIBUTE_NAME]);
-        if (attr->key == DXL_KEY_COUNT || attr->key == ATTR_Text)
+        if (key == DXL_KEY_COUNT || key == ATTR_Text)
             continue;
-
-        DxlKind kind = dxl_kind_of(node->tag, attr->key);
-        if (!dxl_parse_value(reader->arena, value, length, kind, attr))
-            dxl_raise(reader->arena->task, node, ERROR_INPUT, "%s@%s is \"%.*s\", but must be %s",
-                      dxl_tag_name(node->tag), dxl_key_name(attr->key),
-                      (int)MIN(length, LONGEST_QUOTED_VALUE), value, dxl_kind_description(kind));
+        node->attrs.items[node->attrs.count] =
+            dxl_read_attribute(reader->arena, node, key, (const char *)attribute[ATTRIBUTE_VALUE], length);
         node->attrs.count++;
     }
 }

@@ -1,6 +1,21 @@
 #include "naucrates/dxl/grammar.h"
 #include "naucrates/dxl/value.h"
 
+enum { LONGEST_QUOTED_VALUE = 60 }; /* bytes of a bad value that its error shows */
+
+DxlAttr dxl_read_attribute(Arena *arena, const DxlNode *node, DxlKey key, const char *text, size_t length)
+{
+    DxlKind kind = dxl_kind_of(node->tag, key);
+    DxlAttr attr = { .key = key };
+
+    if (!dxl_parse_value(arena, text, length, kind, &attr))
+        dxl_raise(arena->task, node, ERROR_INPUT, "%s@%s is \"%.*s\", but must be %s",
+                  dxl_tag_name(node->tag), dxl_key_name(key),
+                  length < LONGEST_QUOTED_VALUE ? (int)length : LONGEST_QUOTED_VALUE, text,
+                  dxl_kind_description(kind));
+    return attr;
+}
+
 static bool matches(DxlTerm term, const DxlNode *child)
 {
     /* A Defect may stand in for a Plan too. */

@@ -1,7 +1,6 @@
 /* Which operator compares two types, and whether it can be trusted to agree with their own order. */
+#include "naucrates/datum/datum.h"
 #include "naucrates/md/decode.h"
-
-enum { TIMESTAMPTZ = 1184 };
 
 const ComparisonSpelling md_comparison_spellings[CMP_COUNT] = {
     [CMP_OTHER] = { "", "Other", DXL_ComparisonOp, CMP_OTHER, CMP_OTHER },
@@ -77,7 +76,7 @@ bool md_is_default_comparison(Catalog *catalog, const MdOperator *op)
         return op->oid == own_comparison(catalog, op->left_type, op->comparison);
 
     /* A timestamptz shares a family with dates, but how they compare depends on the session's time zone. */
-    if (op->left_type == TIMESTAMPTZ || op->right_type == TIMESTAMPTZ)
+    if (op->left_type == TYPE_TIMESTAMPTZ || op->right_type == TYPE_TIMESTAMPTZ)
         return false;
     if (op->comparison == CMP_NE) { /* no family lists <> */
         op = md_operator(catalog, op->negator);

@@ -1,10 +1,9 @@
 #include "naucrates/md/provider.h"
 
 #include "gpos/hash.h"
+#include "naucrates/datum/datum.h"
 #include "naucrates/dxl/grammar.h"
 #include "naucrates/md/decode.h"
-
-enum { BOOL = 16 };
 
 typedef struct Listing Listing;
 struct Listing {
@@ -114,7 +113,7 @@ static const DxlNode *operator_element(Arena *arena, const MdOperator *op)
     dxl_set_flag(arena, node, ATTR_ReturnsNullOnNullInput, op->strict);
     add_oid(arena, node, DXL_LeftType, op->left_type);
     add_oid(arena, node, DXL_RightType, op->right_type);
-    add_oid(arena, node, DXL_ResultType, BOOL);
+    add_oid(arena, node, DXL_ResultType, TYPE_BOOL);
     add_oid(arena, node, DXL_Commutator, op->commutator);
     add_oid(arena, node, DXL_InverseOp, op->negator);
     add_oid(arena, node, DXL_HashOpfamily, op->hash_family);

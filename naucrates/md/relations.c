@@ -54,8 +54,9 @@ static bool has_places(const MdRelation *relation, DxlInts places)
 static DxlInts check_places(Task *task, const MdRelation *relation, DxlKey key, DxlInts places)
 {
     if (!has_places(relation, places))
-        dxl_raise(task, relation->node, ERROR_INPUT, "%s of %s names a column that it lacks: it has %u, counted from 0",
-                  dxl_key_name(key), relation->name, relation->column_count);
+        dxl_raise(task, relation->node, ERROR_INPUT,
+                  "%s of %s names a column that it lacks: it has %u, counted from 0", dxl_key_name(key),
+                  relation->name, relation->column_count);
     return places;
 }
 
@@ -252,7 +253,10 @@ const MdIndex *md_relation_index(Catalog *catalog, const MdRelation *relation, u
 {
     const MdIndex *index = md_index(catalog, relation->indexes.items[number]);
 
-    return index && has_places(relation, index->key_columns) && has_places(relation, index->returnable_columns) ? index : NULL;
+    return index && has_places(relation, index->key_columns) &&
+                   has_places(relation, index->returnable_columns)
+               ? index
+               : NULL;
 }
 
 const void *md_decode_check(Arena *arena, Catalog *catalog, const DxlNode *node)

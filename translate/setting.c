@@ -1,0 +1,246 @@
+/* The settings that have names. One table parses and lists them. */
+#include "translate/config.h"
+
+#include "minke.h"
+#include "naucrates/dxl/value.h"
+
+#include <glib.h>
+
+typedef enum SettingKind {
+    SETTING_FEATURES,
+    SETTING_SWITCH,
+    SETTING_COUNT,
+    SETTING_NUMBER,
+    SETTING_DIALECT,
+    SETTING_RULE,
+} SettingKind;
+
+static const char *const accepted_values[] = {
+    [SETTING_FEATURES] = "on, off",
+    [SETTING_SWITCH] = "on, off",
+    [SETTING_COUNT] = "integer",
+    [SETTING_NUMBER] = "number",
+    [SETTING_DIALECT] = "classic, gp5, gp6, gp7, cloudberry, postgres",
+    [SETTING_RULE] = "rule names",
+};
+
+typedef struct NamedSetting {
+    const char *name;
+    const char *meaning;
+    SettingKind kind;
+    uint64_t target; /* a FeatureSet, or the offset of a member of Settings */
+    uint32_t least, most;
+} NamedSetting;
+
+#define MEMBER(name) offsetof(Settings, name)
+
+static const NamedSetting named_settings[] = {
+    { "segments", "segments in the cluster", SETTING_COUNT, MEMBER(segments), 1, MAX_SEGMENTS },
+    { "threads", "threads that one optimization may use", SETTING_COUNT, MEMBER(threads), 1, 256 },
+    { "dialect", "the server that the plan is for", SETTING_DIALECT },
+    { "disable_rule", "rules that must not fire, with commas between them", SETTING_RULE },
+    { "join_pair_budget", "pairs of relation sets that exact join ordering may cost; 0 leaves it to Minke",
+      SETTING_COUNT, MEMBER(join_pair_budget), 0, INT32_MAX },
+    { "broadcast_threshold", "rows above which a broadcast is a last resort", SETTING_NUMBER,
+      MEMBER(broadcast_threshold) },
+    { "cte_inlining_cutoff", "a CTE with at most this many consumers is always inlined", SETTING_COUNT,
+      MEMBER(cte_inlining_cutoff), 0, INT32_MAX },
+    { "enforce_constraints", "DML plans assert NOT NULL and check constraints", SETTING_SWITCH,
+      MEMBER(enforce_constraints) },
+    { "index_join_parameters", "an index join lists the outer columns that it passes", SETTING_SWITCH,
+      MEMBER(index_join_parameters) },
+
+    { "enable_hash_join", "off makes every kind of hash join a last resort", SETTING_FEATURES,
+      FEATURE_BIT(INNER_HASH_JOIN) | FEATURE_BIT(LEFT_HASH_JOIN) | FEATURE_BIT(SEMI_HASH_JOIN) |
+          FEATURE_BIT(ANTI_HASH_JOIN) | FEATURE_BIT(NOT_IN_HASH_JOIN) | FEATURE_BIT(RIGHT_HASH_JOIN) |
+          FEATURE_BIT(FULL_HASH_JOIN) },
+    { "enable_nested_loop", "off makes every kind of nested loop a last resort", SETTING_FEATURES,
+      FEATURE_BIT(INNER_NESTED_LOOP) | FEATURE_BIT(LEFT_NESTED_LOOP) | FEATURE_BIT(SEMI_NESTED_LOOP) |
+          FEATURE_BIT(ANTI_NESTED_LOOP) | FEATURE_BIT(NOT_IN_NESTED_LOOP) },
+    { "enable_index_join", "off makes every kind of index join a last resort", SETTING_FEATURES,
+      INDEX_JOIN_FEATURES },
+    { "enable_motion", "off makes every kind of motion a last resort", SETTING_FEATURES, MOTION_FEATURES },
+#define X(id, name) \
+    { "enable_" name, "off avoids it wherever a plan can do without", SETTING_FEATURES, FEATURE_BIT(id) },
+    FEATURES(X)
+#undef X
+
+#define CAN(name, what)                                                            \
+    {                                                                              \
+        "can_" #name, "the server can run " what, SETTING_SWITCH, MEMBER(can.name) \
+    }
+        CAN(right_hash_join, "right hash joins"),
+    CAN(full_hash_join, "full hash joins"),
+    CAN(not_in_hash_join, "NOT IN as a hash join"),
+    CAN(null_safe_hash_join, "hash joins on IS NOT DISTINCT FROM"),
+    CAN(inner_merge_join, "merge joins other than full ones"),
+    CAN(index_only_scan, "index-only scans"),
+    CAN(ordered_index_scan, "an index scan for its order alone"),
+    CAN(in_place_update, "an update without a Split"),
+#undef CAN
+
+#define X(name, unit, value) { "cost_" #name, unit, SETTING_NUMBER, MEMBER(cost.name) },
+    COST_PARAMETERS(X)
+#undef X
+};
+
+/* Settings are also known as Greenplum spells them: optimizer_enable_hashjoin is enable_hash_join. */
+static bool spells(const char *given, const char *name)
+{
+    static const char prefix[] = "optimizer_";
+
+    if (g_ascii_strncasecmp(given, prefix, strlen(prefix)) == 0)
+        given += strlen(prefix);
+    for (;; given++, name++) {
+        given += *given == '_' || *given == '-';
+        name += *name == '_';
+        if (g_ascii_tolower(*given) != *name || !*name)
+            return !*given && !*name;
+    }
+}
+
+static _Noreturn void refuse(Task *task, const DxlNode *setting, const char *expected)
+{
+    dxl_raise(task, setting, ERROR_INPUT, "the setting %s is \"%.60s\", but takes %s",
+              dxl_text(setting, ATTR_Name), dxl_text(setting, ATTR_Value), expected);
+}
+
+static bool read_switch(Task *task, const DxlNode *setting)
+{
+    static const char *const words[] = { "off", "on", "false", "true", "no", "yes", "0", "1" };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (g_ascii_strcasecmp(dxl_text(setting, ATTR_Value), words[i]) == 0)
+            return i % 2;
+    refuse(task, setting, "on or off");
+}
+
+static uint32_t read_count(Arena *arena, const DxlNode *setting, const NamedSetting *row)
+{
+    guint64 count = 0;
+
+    if (!g_ascii_string_to_unsigned(dxl_text(setting, ATTR_Value), 10, row->least, row->most, &count, NULL))
+        refuse(arena->task, setting, arena_printf(arena, "an integer from %u to %u", row->least, row->most));
+    return (uint32_t)count;
+}
+
+static double read_number(Arena *arena, const DxlNode *setting)
+{
+    const char *text = dxl_text(setting, ATTR_Value);
+    DxlAttr number;
+
+    if (!dxl_parse_value(arena, text, strlen(text), DXL_KIND_REAL, &number) || number.real < 0)
+        refuse(arena->task, setting, "a number of at least 0");
+    return number.real;
+}
+
+static void switch_features(Settings *settings, FeatureSet features, bool on)
+{
+    settings->discouraged = on ? settings->discouraged & ~features : settings->discouraged | features;
+    if (on && features == FEATURE_BIT(MERGE_JOIN) &&
+        settings->can.motions) /* Greenplum runs them on request */
+        settings->can.inner_merge_join = true;
+}
+
+static void disable_rules(Arena *arena, Settings *settings, const DxlNode *setting)
+{
+    const char *next = dxl_text(setting, ATTR_Value);
+
+    do {
+        size_t length = strcspn(next, ",");
+
+        if (!length)
+            refuse(arena->task, setting, "rule names with commas between them");
+        vector_push(arena, &settings->disabled_rules, arena_strndup(arena, next, length));
+        next += length;
+    } while (*next++);
+}
+
+static const NamedSetting *find_setting(Task *task, const DxlNode *setting)
+{
+    const char *name = dxl_text(setting, ATTR_Name);
+
+    for (size_t i = 0; i < COUNT_OF(named_settings); i++)
+        if (spells(name, named_settings[i].name))
+            return &named_settings[i];
+    dxl_raise(task, setting, ERROR_INPUT, "there is no setting \"%.60s\"; `minke settings` lists them", name);
+}
+
+const char *setting_check(Arena *arena, const DxlNode *setting)
+{
+    setting_apply(arena, &(Settings){ 0 }, setting);
+    return find_setting(arena->task, setting)->name;
+}
+
+void setting_apply(Arena *arena, Settings *settings, const DxlNode *setting)
+{
+    const NamedSetting *row = find_setting(arena->task, setting);
+    void *member = row->kind == SETTING_FEATURES ? NULL : (char *)settings + row->target;
+    Dialect dialect = DIALECT_CLASSIC;
+
+    switch (row->kind) {
+    case SETTING_FEATURES:
+        switch_features(settings, row->target, read_switch(arena->task, setting));
+        break;
+    case SETTING_SWITCH:
+        *(bool *)member = read_switch(arena->task, setting);
+        break;
+    case SETTING_COUNT:
+        if (member != &settings->threads || !setting->line) /* only the host may spend threads, not a file */
+            *(uint32_t *)member = read_count(arena, setting, row);
+        break;
+    case SETTING_NUMBER:
+        *(double *)member = read_number(arena, setting);
+        break;
+    case SETTING_DIALECT: /* the minidump has applied it, since all defaults follow from it */
+        if (!dialect_from_name(dxl_text(setting, ATTR_Value), &dialect))
+            refuse(arena->task, setting, accepted_values[SETTING_DIALECT]);
+        break;
+    case SETTING_RULE:
+        disable_rules(arena, settings, setting);
+        break;
+    }
+}
+
+static void describe_standard(const NamedSetting *row, char *text, size_t size)
+{
+    Settings oldest = config_defaults(DIALECT_CLASSIC);
+    Settings newest = config_defaults(DIALECT_GP7);
+    const void *member = row->kind == SETTING_FEATURES ? NULL : (const char *)&oldest + row->target;
+
+    switch (row->kind) {
+    case SETTING_FEATURES:
+        g_strlcpy(text, "on", size);
+        break;
+    case SETTING_SWITCH:
+        if (memcmp(member, (const char *)&newest + row->target, sizeof(bool)) != 0)
+            g_strlcpy(text, "by dialect", size);
+        else
+            g_strlcpy(text, *(const bool *)member ? "on" : "off", size);
+        break;
+    case SETTING_COUNT:
+        g_snprintf(text, size, "%u", *(const uint32_t *)member);
+        break;
+    case SETTING_NUMBER:
+        g_ascii_formatd(text, (int)size, "%.9g", *(const double *)member);
+        break;
+    case SETTING_DIALECT:
+        g_strlcpy(text, "detected", size);
+        break;
+    case SETTING_RULE:
+        g_strlcpy(text, "none", size);
+        break;
+    }
+}
+
+bool minke_describe_setting(size_t index, MinkeSetting *setting)
+{
+    if (index >= COUNT_OF(named_settings))
+        return false;
+
+    const NamedSetting *row = &named_settings[index];
+    *setting =
+        (MinkeSetting){ .name = row->name, .values = accepted_values[row->kind], .meaning = row->meaning };
+    describe_standard(row, setting->standard, sizeof setting->standard);
+    return true;
+}

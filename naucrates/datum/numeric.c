@@ -8,10 +8,8 @@ _Static_assert(sizeof(mp_limb_t) == sizeof(uint64_t) && sizeof(unsigned long) ==
                "a small coefficient is two limbs");
 
 enum {
-    SMALL_DIGITS = 38,    /* the most that always fit a small coefficient */
-    SMALL_BITS = 126,     /* likewise */
-    QUOTIENT_DIGITS = 16, /* the least that a quotient shows, so that it is no worse than a float8 */
-    QUOTIENT_MAX_SCALE = 1000,
+    SMALL_DIGITS = 38, /* the most that always fit a small coefficient */
+    SMALL_BITS = 126,  /* likewise */
 };
 
 __extension__ typedef unsigned __int128 Magnitude;
@@ -370,6 +368,13 @@ static Magnitude first_group(Arena *arena, const Numeric *numeric, int32_t weigh
     return magnitude_of(numeric_quotient(arena, numeric, &unit, 0, ROUND_TOWARD_ZERO)->coefficient);
 }
 
+int32_t numeric_inexact_scale(int32_t whole_digits, int32_t operand_scale)
+{
+    enum { LEAST_DIGITS = 16, GREATEST_SCALE = 1000 }; /* the first makes it no worse than a float8 */
+
+    return CLAMP(LEAST_DIGITS - whole_digits, MIN(operand_scale, GREATEST_SCALE), GREATEST_SCALE);
+}
+
 const Numeric *numeric_divide(Arena *arena, const Numeric *a, const Numeric *b)
 {
     const Numeric *special = quotient_special(arena, a, b);
@@ -380,8 +385,8 @@ const Numeric *numeric_divide(Arena *arena, const Numeric *a, const Numeric *b)
     int32_t a_weight = numeric_weight(a), b_weight = numeric_weight(b);
     int32_t weight =
         a_weight - b_weight - (first_group(arena, a, a_weight) <= first_group(arena, b, b_weight));
-    int32_t scale = MAX(QUOTIENT_DIGITS - weight * GROUP_DIGITS, MAX(a->scale, b->scale));
-    return numeric_quotient(arena, a, b, MIN(scale, QUOTIENT_MAX_SCALE), ROUND_NEAREST);
+    int32_t scale = numeric_inexact_scale(weight * GROUP_DIGITS, MAX(a->scale, b->scale));
+    return numeric_quotient(arena, a, b, scale, ROUND_NEAREST);
 }
 
 const Numeric *numeric_modulo(Arena *arena, const Numeric *a, const Numeric *b)

@@ -71,6 +71,8 @@ const Numeric *numeric_modulo(Arena *arena, const Numeric *a, const Numeric *b);
 const Numeric *numeric_quotient(Arena *arena, const Numeric *a, const Numeric *b, int32_t scale,
                                 Rounding rounding);
 const Numeric *numeric_round(Arena *arena, const Numeric *numeric, int32_t scale, Rounding rounding);
+/* The scale for a quotient or a root with about this many digits before its point. */
+int32_t numeric_inexact_scale(int32_t whole_digits, int32_t operand_scale);
 /* Of a finite value that is not negative. */
 const Numeric *numeric_square_root(Arena *arena, const Numeric *numeric, int32_t scale);
 

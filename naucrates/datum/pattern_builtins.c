@@ -1,0 +1,128 @@
+/* LIKE and regular expressions. */
+#include "naucrates/datum/signature.h"
+
+#include <glib.h>
+
+enum { NEGATED = 1, CASELESS = 2 };
+
+/* On a mismatch only the latest % takes one more character: an earlier one could gain nothing by it. */
+static bool like(Arena *arena, const Bytes *string, const Bytes *pattern, bool caseless)
+{
+    const char *text = string->data, *text_end = text + string->length, *retry_text = NULL;
+    const char *next = pattern->data, *pattern_end = next + pattern->length, *retry_pattern = NULL;
+
+    while (text < text_end) {
+        if (next < pattern_end && *next == '%') {
+            retry_pattern = ++next;
+            retry_text = text;
+            if (next == pattern_end)
+                return true;
+        } else if (next < pattern_end && *next == '_') {
+            text += utf8_offset(text, (size_t)(text_end - text), 1);
+            next++;
+        } else {
+            if (next < pattern_end && *next == '\\' && ++next == pattern_end)
+                gpos_raise(arena->task, ERROR_DATA, "LIKE pattern must not end with escape character");
+            if (next < pattern_end &&
+                (*next == *text || (caseless && g_ascii_tolower(*next) == g_ascii_tolower(*text)))) {
+                text++;
+                next++;
+                continue;
+            }
+            if (!retry_pattern)
+                return false;
+            next = retry_pattern;
+            do
+                retry_text++;
+            while (retry_text < text_end &&
+                   (utf8_continues(*retry_text) ||
+                    (!caseless && *retry_text != *next && *next != '_' && *next != '\\')));
+            text = retry_text;
+        }
+    }
+    return next + strspn(next, "%") == pattern_end;
+}
+
+BUILTIN(match_like)
+{
+    return datum_bool(like(arena, args[0].bytes, args[1].bytes, self->variant & CASELESS) !=
+                      (self->variant & NEGATED));
+}
+
+/* Rewrites a pattern to use the backslash as its escape. */
+BUILTIN(like_escape)
+{
+    const Bytes *pattern = args[0].bytes, *escape = args[1].bytes;
+    Text text = { .arena = arena };
+    bool after_escape = false;
+
+    if (utf8_count(escape->data, escape->length) > 1)
+        gpos_raise(arena->task, ERROR_DATA, "invalid escape string: it must be empty or one character");
+    for (const char *next = pattern->data; next < pattern->data + pattern->length;) {
+        bool is_escape = !after_escape && escape->data[0] && g_str_has_prefix(next, escape->data);
+
+        if (is_escape || (*next == '\\' && !after_escape))
+            text_append_char(&text, '\\');
+        if (is_escape)
+            next += strlen(escape->data);
+        else
+            text_append_char(&text, *next++);
+        after_escape = is_escape;
+    }
+    return datum_string(arena, self->result, text.bytes, text.length);
+}
+
+/* Do GLib's regular expressions read the pattern as PostgreSQL's do? They differ in lettered escapes, in
+ * what may follow "(" or a quantifier, and in what letters and blanks there are beyond ASCII. */
+static bool means_the_same(const char *pattern, const char *text, bool caseless)
+{
+    static const char *const differing[] = { "(?", "(*", "*+", "++",  "?+", "}+",
+                                             "{,", "[.", "[=", "[:<", "[:>" };
+    bool has_classes = caseless || strstr(pattern, "[:");
+
+    for (size_t i = 0; i < COUNT_OF(differing); i++)
+        if (strstr(pattern, differing[i]))
+            return false;
+    for (const char *escape = strchr(pattern, '\\'); escape && escape[1]; escape = strchr(escape + 2, '\\')) {
+        if (g_ascii_isalnum(escape[1]) && !strchr("dswDSWnrt", escape[1]))
+            return false;
+        has_classes = has_classes || g_ascii_isalnum(escape[1]);
+    }
+    return !has_classes || (g_str_is_ascii(text) && g_str_is_ascii(pattern));
+}
+
+BUILTIN(match_regular_expression)
+{
+    const char *text = args[0].bytes->data, *pattern = args[1].bytes->data;
+    bool caseless = self->variant & CASELESS, found = false, answered = false;
+
+    if (g_utf8_validate(text, -1, NULL) && g_utf8_validate(pattern, -1, NULL) &&
+        means_the_same(pattern, text, caseless)) {
+        GRegex *regex = g_regex_new(
+            pattern, G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY | (caseless ? G_REGEX_CASELESS : 0), 0, NULL);
+        GError *error = NULL;
+
+        if (regex) {
+            found = g_regex_match_full(regex, text, -1, 0, 0, NULL, &error);
+            answered = !error;
+            g_clear_error(&error);
+            g_regex_unref(regex);
+        }
+    }
+    if (!answered)
+        gpos_raise(arena->task, ERROR_UNSUPPORTED, "the regular expression \"%.100s\"", pattern);
+    return datum_bool(found != (self->variant & NEGATED));
+}
+
+const Signature pattern_signatures[] = {
+    { "~~", { TEXTS, TEXTS }, TYPE_BOOL, match_like },
+    { "!~~", { TEXTS, TEXTS }, TYPE_BOOL, match_like, 0, NEGATED },
+    { "~~*", { TEXTS, TEXTS }, TYPE_BOOL, match_like, COLLATED, CASELESS },
+    { "!~~*", { TEXTS, TEXTS }, TYPE_BOOL, match_like, COLLATED, CASELESS | NEGATED },
+    { "like_escape", { TEXTS, TEXTS }, TYPE_TEXT, like_escape, FAILS },
+    { "~", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED },
+    { "!~", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED, NEGATED },
+    { "~*", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED, CASELESS },
+    { "!~*", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED, CASELESS | NEGATED },
+    { 0 },
+};

@@ -6,7 +6,16 @@ allocator = jemalloc.found() ? declare_dependency(dependencies: jemalloc, link_a
 
 embed = [find_program('embed.py'), '@OUTPUT@', '@INPUT@']
 explorer_resources = custom_target(output: 'explorer_resources.c', command: embed,
-  input: files('explorer/page.html'))
+  input: files(
+    'explorer/diagram.js',
+    'explorer/dom.js',
+    'explorer/layout.js',
+    'explorer/main.js',
+    'explorer/memo.js',
+    'explorer/page.html',
+    'explorer/plans.js',
+    'explorer/style.css',
+  ))
 
 tools_dependencies = [get_variable('translate', []), get_variable('executor', []), naucrates, jansson]
 tools = declare_dependency(
@@ -20,6 +29,7 @@ tools = declare_dependency(
       'explain/phrase.c',
       'explain/text.c',
       'explain/title.c',
+      'explain/why.c',
       'explorer/page.c',
       'json.c',
       'options.c',

@@ -104,5 +104,7 @@ json_t *render_json(const Explanation *explanation)
     for (uint32_t i = 0; i < explanation->plans.count; i++)
         json_array_append_new(plans, json_of_plan(&explanation->plans.items[i]));
     json_object_set_new(root, "plans", plans);
+    if (explanation->report)
+        json_object_set_new(root, "search", render_report_json(explanation->report));
     return root;
 }

@@ -130,4 +130,6 @@ void render_text(Text *out, const Explanation *explanation)
             text_append(out, " ms\n");
         }
     }
+    if (explanation->report)
+        render_report_text(out, explanation->report, explanation->options->verbose);
 }

@@ -26,12 +26,11 @@ struct PartitionNode {
     const char *name;
     Mdid mdid; /* the catalog's where it lists partitions, else invented and unique in the tree */
 
-    /* Which of its parent's rows it holds. */
+    /* Which of its parent's rows it holds. A leaf that the catalog lists has a constraint instead. */
     bool is_default;
     PartitionBound low, high;    /* range */
     SqlValueList list;           /* list; may include NULL */
     uint32_t modulus, remainder; /* hash */
-    const DxlNode *constraint;   /* instead of all those, for a leaf that the catalog lists */
 
     /* How it divides its rows. A leaf has no keys. */
     PartitionKind kind;
@@ -51,9 +50,11 @@ typedef struct PartitionLayout {
     const PartitionNode *root;
     const PartitionNode *const *leaves; /* in the order of relation->partitions, where those are listed */
     uint32_t leaf_count;
+    bool foreign_family; /* its bounds are not compared by the keys' default operators */
 } PartitionLayout;
 
-/* The layout of a table whose leaves the catalog lists, cached with the table; NULL for any other. */
+/* The layout of a table whose leaves the catalog lists, cached with the table; NULL for any other.
+ * It is flat: the root has a key for each level, and all the leaves as its children. */
 const PartitionLayout *partition_layout_listed(Catalog *catalog, const MdRelation *relation);
 
 /* The listed layout, else one invented to fit the table's PartConstraint and those of its partial indexes.
@@ -71,8 +72,11 @@ void partition_layout_format(Text *out, const MdRelation *relation, const Partit
 const PartitionLayout *partition_layout_finish(Arena *arena, PartitionNode *root);
 
 /* The child that holds these values of the node's keys, the default one if no other does, or NULL.
- * A value may be of another type in its key's family. */
-const PartitionNode *partition_find_child(const PartitionNode *node, const SqlValue *key);
+ * A value may be of another type in its key's family. In a listed layout, where a constraint may say more
+ * than `values` can, use partition_children_with() or a router. */
+const PartitionNode *partition_find_child(Arena *scratch, const PartitionNode *node, const SqlValue *key);
+/* The indexes of the children that may hold a row with one of these values in the node's key number `key`. */
+Bitset partition_children_with(Arena *arena, const PartitionNode *node, uint32_t key, ValueSet values);
 
 /* The value of a PartBound, PartBoundInclusion, PartBoundOpen, DefaultPart, PartListValues,
  * PartListNullTest or PartOid element, for the candidate or for its ancestor at the element's Level. */

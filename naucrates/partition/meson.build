@@ -1,1 +1,11 @@
-naucrates_sources += files()
+naucrates_sources += files(
+  'bounds.c',
+  'derive.c',
+  'file.c',
+  'index.c',
+  'layout.c',
+  'listed.c',
+  'prune.c',
+  'route.c',
+  'selector.c',
+)

@@ -12,7 +12,8 @@ typedef struct PartitionedScan {
 
 /* The part of a predicate that can drive selection, or NULL when none can. It is implied by the predicate,
  * and compares partition keys, within their operator family, with expressions that are not volatile and
- * read only the `known` columns. */
+ * read only the `known` columns. For a table with listed leaves and some `known` columns it is made of
+ * AND, OR and comparisons with the bare key on the left, which is all that a PartFilterExpr may hold. */
 const Scalar *partition_selection_predicate(ScalarPool *pool, PartitionedScan scan, const Scalar *predicate,
                                             ColSet known);
 

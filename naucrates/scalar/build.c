@@ -49,6 +49,11 @@ const Scalar *scalar_compare(ScalarPool *pool, Oid op, Oid collation, const Scal
     return make_comparison(pool, SCALAR_COMPARE, op, collation, left, right);
 }
 
+const Scalar *scalar_any(ScalarPool *pool, Oid op, Oid collation, const Scalar *left, const Scalar *array)
+{
+    return make_comparison(pool, SCALAR_ANY, op, collation, left, array);
+}
+
 const Scalar *scalar_compare_by(ScalarPool *pool, Comparison comparison, Oid collation, const Scalar *left,
                                 const Scalar *right)
 {
@@ -93,24 +98,30 @@ const Scalar *scalar_coalesce(ScalarPool *pool, const Scalar *first, const Scala
     return make(pool, SCALAR_COALESCE, first->type, (const Scalar *[]){ first, second }, 2);
 }
 
-/* A cast that works on each element of an array, or through text, is not a Cast element. */
-static const Scalar *coerce(ScalarPool *pool, Scalar model, const DxlNode *cast, DxlTag tag)
+static const Scalar *coerce(ScalarPool *pool, DxlTag tag, const Scalar *operand, Oid function, Oid type)
 {
     enum { IMPLICIT_CAST = 2 };
     DxlNode *node = dxl_new(pool->arena, tag);
 
     if (tag == DXL_ArrayCoerceExpr) {
-        dxl_set_oid(pool->arena, node, ATTR_ElementFunc, model.op);
-        dxl_set_flag(pool->arena, node, ATTR_IsExplicit, dxl_flag(cast, ATTR_IsExplicit));
-    } else {
-        model.op = 0;
+        dxl_set_oid(pool->arena, node, ATTR_ElementFunc, function);
+        dxl_set_flag(pool->arena, node, ATTR_IsExplicit, false);
     }
-    dxl_set_oid(pool->arena, node, ATTR_TypeMdid, model.type);
+    dxl_set_oid(pool->arena, node, ATTR_TypeMdid, type);
     dxl_set_int(pool->arena, node, ATTR_CoercionForm, IMPLICIT_CAST);
     dxl_set_int(pool->arena, node, ATTR_Location, -1);
-    model.kind = SCALAR_ELEMENT;
-    model.origin = node;
-    return scalar_intern(pool, &model);
+    return scalar_intern(pool, &(Scalar){ .kind = SCALAR_ELEMENT,
+                                          .type = type,
+                                          .typmod = -1,
+                                          .op = function,
+                                          .count = 1,
+                                          .args = &operand,
+                                          .origin = node });
+}
+
+const Scalar *scalar_cast_elements(ScalarPool *pool, const Scalar *array, Oid function, Oid array_type)
+{
+    return coerce(pool, DXL_ArrayCoerceExpr, array, function, array_type);
 }
 
 const Scalar *scalar_cast(ScalarPool *pool, const Scalar *operand, Oid type)
@@ -124,17 +135,15 @@ const Scalar *scalar_cast(ScalarPool *pool, const Scalar *operand, Oid type)
     if (!cast)
         return NULL;
 
-    Scalar model = { .kind = SCALAR_CAST,
-                     .type = type,
-                     .typmod = -1,
-                     .op = cast->binary ? 0 : cast->function,
-                     .count = 1,
-                     .args = &operand };
+    Oid function = cast->binary ? 0 : cast->function;
     if (cast->node && cast->node->tag == DXL_ArrayCoerceCast)
-        return coerce(pool, model, cast->node, DXL_ArrayCoerceExpr);
+        return scalar_cast_elements(pool, operand, function, type);
     if (cast->node && dxl_int(cast->node, ATTR_CoercePathType) == PATH_THROUGH_TEXT)
-        return coerce(pool, model, cast->node, DXL_CoerceViaIO);
-    return scalar_intern(pool, &model);
+        return coerce(pool, DXL_CoerceViaIO, operand, 0, type);
+    return scalar_intern(
+        pool,
+        &(Scalar){
+            .kind = SCALAR_CAST, .type = type, .typmod = -1, .op = function, .count = 1, .args = &operand });
 }
 
 void scalar_flatten(Arena *arena, const Scalar *scalar, ScalarKind kind, ScalarList *terms)
@@ -208,6 +217,11 @@ const Scalar *scalar_and(ScalarPool *pool, const Scalar *const *terms, uint32_t 
 const Scalar *scalar_or(ScalarPool *pool, const Scalar *const *terms, uint32_t count)
 {
     return connect(pool, SCALAR_OR, terms, count);
+}
+
+const Scalar *scalar_connect(ScalarPool *pool, ScalarKind kind, ScalarList terms)
+{
+    return connect(pool, kind, terms.items, terms.count);
 }
 
 const Scalar *scalar_and2(ScalarPool *pool, const Scalar *a, const Scalar *b)

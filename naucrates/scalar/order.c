@@ -41,6 +41,15 @@ bool order_same_representation(Oid a, Oid b)
     return a == b || (is_integer(a) && is_integer(b)) || (is_text(a) && is_text(b));
 }
 
+bool order_is_operands_own(const Scalar *test, uint32_t side)
+{
+    Oid as = call_operand_type(test, side);
+
+    return test->comparison != CMP_OTHER && order_same_representation(test->args[side]->type, as) &&
+           (datum_kind_of(as) != DATUM_STRING ||
+            order_same_representation(as, call_operand_type(test, 1 - side)));
+}
+
 static bool is_builtin_cast(const Scalar *scalar)
 {
     return scalar->kind == SCALAR_CAST && scalar->op < FIRST_USER_OID;

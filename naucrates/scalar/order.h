@@ -11,6 +11,9 @@ bool order_is_known(Oid type, Oid collation);
 /* Are they one type, two integer types, or text and varchar? */
 bool order_same_representation(Oid a, Oid b);
 
+/* Is this a comparison in the default family that takes its operand on `side` as the type that it has? */
+bool order_is_operands_own(const Scalar *test, uint32_t side);
+
 /* Does this cast keep every value what it is, so that equality and order survive it? */
 bool order_cast_is_safe(const Scalar *cast);
 /* Does it round or truncate, so that order survives but distinct values may merge? */

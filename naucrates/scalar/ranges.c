@@ -68,14 +68,10 @@ static Split opaque(const Analysis *analysis, const Scalar *predicate)
  */
 static bool can_compare(const Analysis *analysis, const Scalar *test, uint32_t side)
 {
-    Oid type = analysis->column->type, as = call_operand_type(test, side);
+    Oid type = analysis->column->type;
     bool needs_order = test->comparison != CMP_EQ && test->comparison != CMP_NE;
 
-    if (test->comparison == CMP_OTHER || test->traits & TRAIT_STABLE ||
-        !order_same_representation(test->args[side]->type, as))
-        return false;
-    if (datum_kind_of(as) == DATUM_STRING &&
-        !order_same_representation(as, call_operand_type(test, 1 - side)))
+    if (test->traits & TRAIT_STABLE || !order_is_operands_own(test, side))
         return false;
     if (analysis->byte_order)
         return true;

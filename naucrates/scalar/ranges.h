@@ -31,6 +31,7 @@ ValueSet value_set_union(Arena *arena, const ValueSet *sets, uint32_t count);
 ValueSet value_set_intersect(Arena *arena, const ValueSet *sets, uint32_t count);
 ValueSet value_set_complement(Arena *arena, ValueSet set);
 bool value_set_is_all(ValueSet set);
+bool value_set_has_every_value(ValueSet set); /* whether or not it has NULL */
 bool value_set_contains(ValueSet set, SqlValue value);
 bool value_set_overlaps(ValueSet a, ValueSet b);
 /* Is every member of a in b? */

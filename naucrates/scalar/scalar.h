@@ -147,6 +147,7 @@ const Scalar *scalar_const(ScalarPool *pool, SqlValue value);
 const Scalar *scalar_bool(ScalarPool *pool, bool truth);
 const Scalar *scalar_compare(ScalarPool *pool, Oid op, Oid collation, const Scalar *left,
                              const Scalar *right);
+const Scalar *scalar_any(ScalarPool *pool, Oid op, Oid collation, const Scalar *left, const Scalar *array);
 const Scalar *scalar_not_distinct(ScalarPool *pool, Oid op, Oid collation, const Scalar *left,
                                   const Scalar *right);
 const Scalar *scalar_is_null(ScalarPool *pool, const Scalar *operand);
@@ -157,6 +158,8 @@ const Scalar *scalar_if(ScalarPool *pool, const Scalar *condition, const Scalar 
 const Scalar *scalar_coalesce(ScalarPool *pool, const Scalar *first, const Scalar *second);
 /* The operand as another type, or NULL when the catalog has no such cast. */
 const Scalar *scalar_cast(ScalarPool *pool, const Scalar *operand, Oid type);
+/* An array with each element cast by `function`, or relabelled when that is 0. */
+const Scalar *scalar_cast_elements(ScalarPool *pool, const Scalar *array, Oid function, Oid array_type);
 
 /* `left` compared with `right` by their types' default operator, or NULL when the catalog has none. */
 const Scalar *scalar_compare_by(ScalarPool *pool, Comparison comparison, Oid collation, const Scalar *left,
@@ -165,6 +168,7 @@ const Scalar *scalar_compare_by(ScalarPool *pool, Comparison comparison, Oid col
 /* These flatten, drop duplicates (unless volatile) and absorb constants. AND of nothing is true. */
 const Scalar *scalar_and(ScalarPool *pool, const Scalar *const *terms, uint32_t count);
 const Scalar *scalar_or(ScalarPool *pool, const Scalar *const *terms, uint32_t count);
+const Scalar *scalar_connect(ScalarPool *pool, ScalarKind kind, ScalarList terms); /* either of those */
 const Scalar *scalar_and2(ScalarPool *pool, const Scalar *a, const Scalar *b);
 const Scalar *scalar_or2(ScalarPool *pool, const Scalar *a, const Scalar *b);
 /* NOT, pushed inward as far as negators allow. */

@@ -165,7 +165,7 @@ ValueSet value_set_union(Arena *arena, const ValueSet *sets, uint32_t count)
     return set;
 }
 
-static bool has_every_value(ValueSet set)
+bool value_set_has_every_value(ValueSet set)
 {
     return set.count == 1 && is_unbounded(set.ranges[0].low) && is_unbounded(set.ranges[0].high);
 }
@@ -174,9 +174,9 @@ static ValueSet intersect_two(Arena *arena, ValueSet a, ValueSet b)
 {
     bool has_null = a.has_null && b.has_null;
 
-    if (has_every_value(a) || has_every_value(b))
-        return has_every_value(a) ? (ValueSet){ b.ranges, b.count, has_null }
-                                  : (ValueSet){ a.ranges, a.count, has_null };
+    if (value_set_has_every_value(a) || value_set_has_every_value(b))
+        return value_set_has_every_value(a) ? (ValueSet){ b.ranges, b.count, has_null }
+                                            : (ValueSet){ a.ranges, a.count, has_null };
 
     ValueRange *ranges = arena_alloc(arena, ((size_t)a.count + b.count) * sizeof *ranges);
     uint32_t count = 0;
@@ -223,7 +223,7 @@ ValueSet value_set_complement(Arena *arena, ValueSet set)
 
 bool value_set_is_all(ValueSet set)
 {
-    return set.has_null && has_every_value(set);
+    return set.has_null && value_set_has_every_value(set);
 }
 
 /* One of the set's ranges that overlaps this one, or NULL. */

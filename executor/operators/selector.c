@@ -104,7 +104,7 @@ static void descend_by_values(SelectorCursor *self, const PartitionNode *node)
 
     if (values.count == 1 && !values.has_null && value_range_is_point(values.ranges[0]) &&
         node->kind == PARTITION_HASH && node->key_count == 1) {
-        try_child(self, partition_find_child(node, &values.ranges[0].low.value), NULL);
+        try_child(self, partition_find_child(&self->cursor.scratch, node, &values.ranges[0].low.value), NULL);
         return;
     }
     for (uint32_t i = 0; i < node->children.count; i++)
@@ -122,14 +122,14 @@ static void descend(SelectorCursor *self, const PartitionNode *node)
     if (!node->key_count) {
         choose_leaf(self, node);
     } else if (keys) {
-        try_child(self, partition_find_child(node, keys), NULL);
+        try_child(self, partition_find_child(&self->cursor.scratch, node, keys), NULL);
     } else if (plan->filter && !node->keys[0].expression) {
         descend_by_values(self, node);
     } else if (level.equal_to.count && node->key_count == 1) {
         for (uint32_t i = 0; i < level.equal_to.count; i++) {
             SqlValue key = cursor_eval(&self->cursor, level.equal_to.items[i]);
 
-            try_child(self, partition_find_child(node, &key), level.filter);
+            try_child(self, partition_find_child(&self->cursor.scratch, node, &key), level.filter);
         }
     } else {
         for (uint32_t i = 0; i < node->children.count; i++)

@@ -136,6 +136,7 @@ MINKE_API const char *minke_node_get(MinkeJob *job, const MinkeNode *node, const
 struct MdCache;
 struct MdProvider;
 struct Minidump;
+struct SearchReport;
 
 /* Like minke_on_metadata(), without text or copies. The provider is copied; the cache may be NULL. */
 MINKE_API void minke_use_provider(MinkeJob *job, struct MdCache *cache, const struct MdProvider *provider);
@@ -143,6 +144,8 @@ MINKE_API void minke_use_provider(MinkeJob *job, struct MdCache *cache, const st
 MINKE_API MinkeStatus minke_use_minidump(MinkeJob *job, const struct Minidump *dump);
 /* The job's input, with the dialect and the number of segments that its settings ask for. */
 MINKE_API const struct Minidump *minke_input(const MinkeJob *job);
+/* minke_optimize(), which also says how the search went. That is slower, but gives the same plan. */
+MINKE_API MinkeStatus minke_optimize_with_report(MinkeJob *job, const struct SearchReport **report);
 
 #ifdef __cplusplus
 }

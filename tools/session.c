@@ -112,6 +112,8 @@ static void configure_job(Session *session, MinkeJob *job, Assignments assignmen
         const char *name = arena_strndup(&session->arena, assignment, (size_t)(equals - assignment));
         check_job(session, job, minke_set(job, name, equals + 1));
     }
+    if (session->keeps_to_one_thread)
+        check_job(session, job, minke_set(job, "threads", "1"));
 }
 
 void session_configure(Session *session, Assignments assignments)
@@ -159,15 +161,30 @@ static void release_job(void *job)
     minke_job_free(job);
 }
 
-const DxlNode *session_plan_with(Session *session, Assignments more)
+static MinkeJob *clone_job(Session *session, Assignments more)
 {
     MinkeJob *job = session_own(session, minke_job_new(), release_job);
 
     minke_limit_memory(job, session->task.memory_limit, 0);
     minke_on_cancel(job, session->task.is_cancelled, session->task.cancel_argument);
     check_job(session, job, minke_use_minidump(job, session_input(session)));
-    configure_job(session, job, session->settings);
     configure_job(session, job, more);
+    return job;
+}
+
+const SearchReport *session_report(Session *session)
+{
+    MinkeJob *job = clone_job(session, (Assignments){ 0 });
+    const SearchReport *report;
+
+    check_job(session, job, minke_optimize_with_report(job, &report));
+    return report;
+}
+
+const DxlNode *session_plan_with(Session *session, Assignments more)
+{
+    MinkeJob *job = clone_job(session, more);
+
     check_job(session, job, minke_optimize(job));
     return minke_plan_tree(job);
 }

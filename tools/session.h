@@ -6,6 +6,7 @@
 #include "include/minke.h"
 #include "naucrates/dxl/minidump.h"
 #include "naucrates/md/catalog.h"
+#include "naucrates/report.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -20,8 +21,9 @@ typedef struct Session {
     Task task;
     Arena arena;
     MinkeJob *job;
-    Assignments settings; /* all that the job was given */
-    Catalog *catalog;     /* use session_catalog() */
+    Assignments settings;     /* all that the job was given */
+    bool keeps_to_one_thread; /* whatever the settings say */
+    Catalog *catalog;         /* use session_catalog() */
     SessionCleanup *cleanups;
 } Session;
 
@@ -53,6 +55,8 @@ const DxlNode *session_plan(Session *session, const char *choice);
 
 /* Plans the query with further settings, which are forgotten afterwards. */
 const DxlNode *session_plan_with(Session *session, Assignments more);
+/* Plans the query once more, to learn how the search goes. */
+const SearchReport *session_report(Session *session);
 
 /* "FILE:LINE: MESSAGE", with as much as is known, on one line. The caller frees it with g_free(). */
 char *error_describe(const Error *error);

@@ -203,7 +203,8 @@ static void optimize(void *argument)
     PlanRequest request = { .query = minidump_require_query(&job->task, &job->input),
                             .catalog = job->catalog,
                             .settings = &config.settings,
-                            .dialect = job->input.dialect };
+                            .dialect = job->input.dialect,
+                            .wants_report = job->wants_report };
 
     for (uint32_t i = 0; i < config.stages.count; i++) {
         config.settings.discouraged = discouraged | config.stages.items[i].discouraged;
@@ -232,6 +233,18 @@ MinkeStatus minke_optimize(MinkeJob *job)
 const MinkeNode *minke_plan_tree(const MinkeJob *job)
 {
     return job ? job->result.plan : NULL;
+}
+
+MinkeStatus minke_optimize_with_report(MinkeJob *job, const SearchReport **report)
+{
+    if (job)
+        job->wants_report = true;
+
+    MinkeStatus status = minke_optimize(job);
+    *report = job ? job->result.report : NULL;
+    if (job)
+        job->wants_report = false;
+    return status;
 }
 
 const char *minke_warning(const MinkeJob *job, size_t index)

@@ -30,6 +30,7 @@ struct MinkeJob {
     bool catalog_is_stale;
 
     Arena plan_arena;
+    bool wants_report;
     PlanResult result;
     const char *failure; /* why the last optimization has no plan */
     MinkeStatistics statistics;

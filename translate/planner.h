@@ -3,18 +3,21 @@
 
 #include "gpopt/settings.h"
 #include "naucrates/md/catalog.h"
+#include "naucrates/report.h"
 
 typedef struct PlanRequest {
     const DxlNode *query; /* a valid Query element */
     Catalog *catalog;
     const Settings *settings;
     Dialect dialect; /* of the plan */
+    bool wants_report;
 } PlanRequest;
 
 typedef struct PlanResult {
     const DxlNode *plan; /* a Plan element, which may share nodes with the query and the catalog */
     VECTOR(const char *) warnings;
     uint32_t groups, expressions, jobs;
+    const SearchReport *report; /* NULL unless it was wanted */
 } PlanResult;
 
 /* Allocates everything in the arena, and raises on its task. */

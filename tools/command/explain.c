@@ -22,13 +22,16 @@ static ExitStatus explain(Invocation *invocation)
     const char *choice = NULL;
     const char *output = NULL;
     gboolean verbose = false;
+    gboolean why = false;
     ExplainOptions options = { 0 };
     const GOptionEntry table[] = {
         OPTION_TEXT("format", 'f', &format, "FORMAT", "text (the default), json, dot or html"),
         OPTION_TEXT("plan", 0, &choice, "P", "show the plan in the file P, or the 'recorded' one"),
         OPTION_LIST("compare", 0, &options.comparisons, "WHAT",
                     "also show the 'recorded' plan, or the plan under NAME=VALUE"),
-        OPTION_FLAG("verbose", 'v', &verbose, "list each operator's output columns"),
+        OPTION_FLAG("why", 0, &why, "show what each operator beat, the rules that fired, and counters"),
+        OPTION_FLAG("verbose", 'v', &verbose,
+                    "also show output columns and, with --why, what each rule changed"),
         OPTION_TEXT("output", 'o', &output, "OUT", "write to OUT instead of standard output"),
         { 0 },
     };
@@ -37,6 +40,7 @@ static ExitStatus explain(Invocation *invocation)
     invocation_parse(invocation, table);
     options.format = explain_format_from_name(session, format);
     options.verbose = verbose;
+    options.why = why;
     explain_plan(session, &out, invocation_plan(invocation, load(invocation, choice)), &options);
     invocation_write(invocation, output, out.bytes, out.length);
     return EXIT_DONE;

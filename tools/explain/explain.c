@@ -70,8 +70,11 @@ static Explanation gather_plans(Session *session, const DxlNode *plan, const Exp
     Explanation explanation = { .session = session, .options = options };
     bool is_ours = plan == minke_plan_tree(session->job);
     bool shows_recorded = plan == input->plan;
+    bool explores = options->explores || options->format == EXPLAIN_HTML;
     const char *warning;
 
+    if (options->why && (!is_ours || options->format == EXPLAIN_DOT))
+        gpos_raise(&session->task, ERROR_INPUT, "'why' needs Minke's own plan, and a format other than dot");
     add_plan(&explanation, is_ours ? "Minke" : shows_recorded ? "Recorded" : plan->file, plan, options->run);
     for (size_t i = 0; is_ours && (warning = minke_warning(session->job, i)); i++)
         vector_push(&session->arena, &explanation.warnings, warning);
@@ -79,9 +82,10 @@ static Explanation gather_plans(Session *session, const DxlNode *plan, const Exp
         add_comparison(&explanation, *comparison);
         shows_recorded = shows_recorded || strcmp(*comparison, "recorded") == 0;
     }
-    if ((options->explores || options->format == EXPLAIN_HTML) && !shows_recorded &&
-        (input->plan || input->plan_defect))
+    if (explores && !shows_recorded && (input->plan || input->plan_defect))
         offer_recorded_plan(&explanation);
+    if (is_ours && (explores || options->why))
+        explanation.report = session_report(session);
     return explanation;
 }
 

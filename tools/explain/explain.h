@@ -11,6 +11,7 @@ typedef struct ExplainOptions {
     bool verbose; /* text and DOT also list each operator's output columns */
     /* Plans to show beside it, ending with NULL: "recorded", or settings such as "segments=8 threads=2". */
     char **comparisons;
+    bool why;      /* add the search's report; the plan must be the session's own */
     bool explores; /* include all that the explorer shows, as the HTML format always does */
     /* A run of this plan, whose actual figures are shown beside the estimates; or NULL. */
     const RunResult *run;

@@ -1,19 +1,13 @@
 /* /v1/optimize, /v1/explain and /v1/verify. */
 #include "naucrates/dxl/writer.h"
 #include "tools/explain/explain.h"
+#include "tools/options.h"
 #include "tools/server/server.h"
 #include "tools/server/wanted.h"
+#include "tools/verdict.h"
 
-/* How many plans one request may ask to compare with. */
-enum { MAX_COMPARISONS = 8 };
-
-static void refuse_threads(Exchange *exchange, char **settings)
-{
-    for (; *settings; settings++) {
-        if (strstr(session_own(&exchange->session, g_ascii_strdown(*settings, -1), g_free), "threads"))
-            gpos_raise(&exchange->session.task, ERROR_INPUT, "the server decides on threads, not a request");
-    }
-}
+/* What one request may ask for. */
+enum { MAX_COMPARISONS = 8, MAX_TRIALS = 1000 };
 
 static void apply_settings(Exchange *exchange)
 {
@@ -22,8 +16,7 @@ static void apply_settings(Exchange *exchange)
     char **more = exchange_parameters(exchange, "set");
     Assignments settings = { 0 };
 
-    refuse_threads(exchange, more);
-    vector_push(arena, &settings, "threads=1");
+    exchange->session.keeps_to_one_thread = true;
     for (size_t i = 0; i < COUNT_OF(shorthands); i++) {
         const char *value = exchange_parameter(exchange, shorthands[i]);
 
@@ -87,7 +80,7 @@ static void serve_query(Exchange *exchange, SessionBody *answer, bool only_plans
     const Snapshot *snapshot =
         name ? store_find(&exchange->server->store, session, catalog_name_checked(exchange, name)) : NULL;
 
-    session_check(session, minke_add_text(session->job, "request", exchange->body->str, exchange->body->len));
+    session_check(session, minke_add_text(session->job, "-", exchange->body->str, exchange->body->len));
     if (snapshot)
         attach_catalog(session, snapshot, only_plans);
     apply_settings(exchange);
@@ -128,17 +121,31 @@ static void answer_explain(Session *session, void *context)
     Exchange *exchange = context;
     ExplainOptions options = { .format =
                                    explain_format_from_name(session, exchange_parameter(exchange, "format")),
+                               .why = exchange_flag(exchange, "why"),
                                .verbose = exchange_flag(exchange, "verbose"),
                                .comparisons = exchange_parameters(exchange, "compare") };
 
     options.explores = exchange_flag(exchange, "explore");
-    refuse_threads(exchange, options.comparisons);
     if (g_strv_length(options.comparisons) > MAX_COMPARISONS)
         gpos_raise(&session->task, ERROR_INPUT, "a request may ask for at most %d comparisons",
                    MAX_COMPARISONS);
     exchange->content_type = types[options.format];
     explain_plan(session, &exchange->reply,
                  session_plan(session, explain_choice(session, plan_choice(exchange))), &options);
+}
+
+static void answer_verify(Session *session, void *context)
+{
+    Exchange *exchange = context;
+    VerdictRequest request = { .plan = plan_choice(exchange) };
+
+    request.options.trials =
+        option_number(session, "trials", exchange_parameter(exchange, "trials"), 1, MAX_TRIALS, 0);
+    request.options.seed =
+        option_number(session, "seed", exchange_parameter(exchange, "seed"), 0, UINT32_MAX, 0);
+
+    Verdict verdict = verdict_reach(session, &request);
+    json_append_line(session, &exchange->reply, verdict_to_json(session, "-", &verdict, NULL), 0);
 }
 
 void handle_optimize(Exchange *exchange)
@@ -149,4 +156,9 @@ void handle_optimize(Exchange *exchange)
 void handle_explain(Exchange *exchange)
 {
     serve_query(exchange, answer_explain, false);
+}
+
+void handle_verify(Exchange *exchange)
+{
+    serve_query(exchange, answer_verify, false);
 }

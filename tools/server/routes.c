@@ -59,12 +59,14 @@ static void handle_metrics(Exchange *exchange)
 #define PLANNING_PARAMETERS "catalog", "complete", "segments", "dialect", "set"
 
 static const char *const OPTIMIZE_PARAMETERS[] = { PLANNING_PARAMETERS, NULL };
-static const char *const EXPLAIN_PARAMETERS[] = { PLANNING_PARAMETERS, "plan",    "format", "verbose",
-                                                  "compare",           "explore", NULL };
+static const char *const EXPLAIN_PARAMETERS[] = { PLANNING_PARAMETERS, "plan", "format",  "verbose",
+                                                  "compare",           "why",  "explore", NULL };
+static const char *const VERIFY_PARAMETERS[] = { PLANNING_PARAMETERS, "plan", "trials", "seed", NULL };
 
 const Route ROUTES[] = {
     { "POST", "/v1/optimize", handle_optimize, OPTIMIZE_PARAMETERS, .is_work = true },
     { "POST", "/v1/explain", handle_explain, EXPLAIN_PARAMETERS, .is_work = true },
+    { "POST", "/v1/verify", handle_verify, VERIFY_PARAMETERS, .is_work = true },
     { "GET", "/v1/catalogs", handle_list_catalogs },
     { "GET", "/v1/catalogs/*", handle_get_catalog, .is_work = true },
     { "PUT", "/v1/catalogs/*", handle_put_catalog, .is_work = true },

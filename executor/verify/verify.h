@@ -9,7 +9,7 @@ typedef enum VerifyStatus {
     VERIFY_INCONCLUSIVE, /* no trial determined anything */
 } VerifyStatus;
 
-enum { VERIFY_DEFAULT_TRIALS = 24 };
+enum { VERIFY_DEFAULT_TRIALS = 200 };
 
 typedef struct VerifyOptions {
     uint32_t segment_count; /* used where the plan names none */

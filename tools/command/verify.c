@@ -130,7 +130,7 @@ static void read_options(Invocation *invocation, Verifier *verifier, Batch *batc
         OPTION_TEXT("plan", 0, &request->plan, "P", "check the plan in this file, or the 'recorded' one"),
         OPTION_TEXT("data", 0, &request->options.data_directory, "DIR",
                     "use DIR/TABLE.csv instead of generated rows"),
-        OPTION_TEXT("trials", 0, &trials, "N", "compare on N generated databases; 24 by default"),
+        OPTION_TEXT("trials", 0, &trials, "N", "compare on N generated databases; 200 by default"),
         OPTION_TEXT("seed", 0, &seed, "N", "generate other databases"),
         OPTION_FLAG("without-each", 0, &without_each, "also check the plan with each rule or feature off"),
         OPTION_TEXT("losers", 0, &losers, "N", "also check up to N plans that the search rejected"),

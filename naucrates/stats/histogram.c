@@ -16,8 +16,6 @@ static const double UNION_NOVELTY = 0.5;
 
 Axis axis_of(Oid type)
 {
-    if (type == TYPE_BOOL)
-        return (Axis){ .ordered = true, .step = 1 };
     if (datum_axis(type) != AXIS_ORDERED)
         return (Axis){ .ordered = false };
     return (Axis){ .ordered = true, .step = type == TYPE_DATE ? DAY_ON_AXIS : datum_is_discrete(type) };
@@ -28,8 +26,6 @@ double axis_position(SqlValue value)
 {
     double position = 0;
 
-    if (value.type == TYPE_BOOL)
-        return (double)value.integer;
     if (datum_axis(value.type) == AXIS_ORDERED && datum_position(value, (DatumEncoding){ 0 }, &position))
         return position;
     return datum_hash(value);

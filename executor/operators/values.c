@@ -9,7 +9,6 @@ typedef struct Values {
 typedef struct ListCursor {
     Cursor cursor;
     uint32_t position;
-    SqlValueList values; /* a function's */
 } ListCursor;
 
 static void values_start(Cursor *cursor)
@@ -48,58 +47,39 @@ Operator *values_build(Builder *builder, const DxlNode *node)
     return &values->op;
 }
 
-typedef struct FunctionScan {
-    Operator op;
-    const CompiledScalar *call;
-} FunctionScan;
-
-static void function_scan_start(Cursor *cursor)
-{
-    ListCursor *self = (ListCursor *)cursor;
-
-    self->position = 0;
-    if (!cursor_outer_changed(cursor))
-        return;
-    arena_reset(&cursor->store);
-    cursor->eval.scratch = &cursor->store;
-    self->values = scalar_eval_set(((const FunctionScan *)cursor->op)->call, &cursor->eval);
-    cursor->eval.scratch = &cursor->scratch;
-    for (uint32_t i = 0; i < self->values.count; i++) /* one may be an argument, which does not last */
-        self->values.items[i] = value_save(&cursor->store, self->values.items[i], false);
-}
-
 static bool function_scan_next(Cursor *cursor)
 {
-    ListCursor *self = (ListCursor *)cursor;
-    Columns output = cursor->op->output;
-
-    if (self->position == self->values.count)
-        return false;
-
-    SqlValue value = self->values.items[self->position++];
-    for (uint32_t i = 0; i < output.count; i++)
-        cursor->slots[output.items[i].slot] =
-            output.count == 1
-                ? value
-                : scalar_invent_value(&cursor->scratch, output.items[i].type, hash_mix(datum_hash(value), i));
-    return true;
+    return !((ListCursor *)cursor)->position++;
 }
 
+/* It is one row whose ProjList returns sets. A function that we do not know may have several columns, each
+ * of which is a stand-in of its own type. */
 Operator *function_scan_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(FunctionScan), sizeof(ListCursor), function_scan_start,
+    static const OperatorMethods methods = { sizeof(Operator), sizeof(ListCursor), values_start,
                                              function_scan_next };
-    FunctionScan *scan = operator_new(builder, node, &methods);
-    Arena *arena = builder->arena;
-    DxlNode *call = dxl_new(arena, DXL_FuncExpr);
+    Operator *op = operator_new(builder, node, &methods);
+    ScalarList arguments = { 0 };
 
-    operator_finish_defining(builder, &scan->op);
-    dxl_set_mdid(arena, call, ATTR_FuncId, dxl_mdid(node, ATTR_FuncId));
-    dxl_set_mdid(arena, call, ATTR_TypeMdid, dxl_mdid(node, ATTR_TypeMdid));
-    dxl_set_flag(arena, call, ATTR_FuncRetSet, true);
     for (uint32_t i = 0; i < node->children.count; i++)
         if (dxl_is_scalar(dxl_child(node, i)))
-            dxl_add(arena, call, dxl_child(node, i));
-    scan->call = builder_compile(builder, builder_read(builder, NULL, call));
-    return &scan->op;
+            vector_push(builder->arena, &arguments, builder_read(builder, NULL, dxl_child(node, i)));
+    operator_finish_defining(builder, op);
+    op->returns_set = true;
+    for (uint32_t i = 0; i < op->output.count || !i; i++) {
+        Column column = op->output.count
+                            ? op->output.items[i]
+                            : builder_new_column(builder, 0, dxl_oid(node, ATTR_TypeMdid), false);
+        Scalar call = { SCALAR_FUNCTION,
+                        column.type,
+                        -1,
+                        .op = dxl_oid(node, ATTR_FuncId),
+                        .count = arguments.count,
+                        .args = arguments.items };
+
+        vector_push(
+            builder->arena, &op->projections,
+            (Projection){ builder_compile(builder, scalar_intern(builder->pool, &call)), column.slot, true });
+    }
+    return op;
 }

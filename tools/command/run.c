@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <time.h>
 
 typedef struct Request {
     const char *data, *choice, *stats, *format, *output;
@@ -116,8 +117,11 @@ static void append_rows(Text *out, const RunResult *result)
         csv_append_values(out, result->rows.items[i], result->column_count);
 }
 
-static void write_stats(Invocation *invocation, const char *path, const RunResult *result, double load_ms,
-                        double execute_ms)
+typedef struct Timing {
+    double load_ms, execute_ms, execute_cpu_ms;
+} Timing;
+
+static void write_stats(Invocation *invocation, const char *path, const RunResult *result, Timing timing)
 {
     Session *session = invocation->session;
     json_t *stats = json_session_object(session);
@@ -136,15 +140,19 @@ static void write_stats(Invocation *invocation, const char *path, const RunResul
 
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         json_object_set_new(stats, counts[i].name, json_integer((json_int_t)counts[i].value));
-    json_object_set_new(stats, "load_ms", json_real(load_ms));
-    json_object_set_new(stats, "execute_ms", json_real(execute_ms));
+    json_object_set_new(stats, "load_ms", json_real(timing.load_ms));
+    json_object_set_new(stats, "execute_ms", json_real(timing.execute_ms));
+    json_object_set_new(stats, "execute_cpu_ms", json_real(timing.execute_cpu_ms));
     json_append_line(session, &out, stats, 2);
     invocation_write(invocation, path, out.bytes, out.length);
 }
 
-static double milliseconds_since(gint64 start)
+static double clock_ms(clockid_t clock)
 {
-    return (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_MILLISECOND;
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 static Request read_request(Invocation *invocation)
@@ -187,12 +195,15 @@ static ExitStatus run(Invocation *invocation)
     RunOptions options = run_options(invocation, plan, request.parameters);
 
     cancel_on_interrupt(&session->task);
-    gint64 start = g_get_monotonic_time();
-    load_tables(&database, program, request.data);
-    double load_ms = milliseconds_since(start);
-    RunResult result = executor_run(arena, program, &database, options);
 
-    explanation.execute_ms = milliseconds_since(start) - load_ms;
+    double start = clock_ms(CLOCK_MONOTONIC);
+    load_tables(&database, program, request.data);
+    double loaded = clock_ms(CLOCK_MONOTONIC), loaded_cpu = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
+    RunResult result = executor_run(arena, program, &database, options);
+    Timing timing = { loaded - start, clock_ms(CLOCK_MONOTONIC) - loaded,
+                      clock_ms(CLOCK_PROCESS_CPUTIME_ID) - loaded_cpu };
+
+    explanation.execute_ms = timing.execute_ms;
     explanation.run = &result;
     if (request.analyze)
         explain_plan(session, &out, plan, &explanation);
@@ -200,7 +211,7 @@ static ExitStatus run(Invocation *invocation)
         append_rows(&out, &result);
     gpos_check_cancelled(&session->task);
     if (request.stats)
-        write_stats(invocation, request.stats, &result, load_ms, explanation.execute_ms);
+        write_stats(invocation, request.stats, &result, timing);
     invocation_write(invocation, request.output, out.bytes, out.length);
     return EXIT_DONE;
 }

@@ -1,0 +1,31 @@
+/* Equalities, and the keys that follow from them. */
+#pragma once
+
+#include "gpopt/algebra/expr.h"
+
+/* `left op right`, or `left IS NOT DISTINCT FROM right` when null_safe. */
+typedef struct Equality {
+    const Scalar *left, *right;
+    const Scalar *comparison; /* the SCALAR_COMPARE or SCALAR_DISTINCT node, whichever way round it is */
+    bool null_safe;
+    bool is_default; /* it is the equality by which the operands' types group and hash */
+} Equality;
+
+/* Reads a conjunct as an equality that is not volatile. */
+bool equality_read(Optimizer *opt, const Scalar *conjunct, Equality *equality);
+/* Also turns it so that `left` reads some of `left_columns`, and `right` none of them. */
+bool equality_read_between(Optimizer *opt, const Scalar *conjunct, ColSet left_columns, Equality *equality);
+
+/* Compares two columns of one type with its equality; NULL when the type has none. */
+const Scalar *columns_equal(Optimizer *opt, ColId left, ColId right, bool null_safe);
+
+/* Does the predicate give the same answer for rows that group together? A cast to text does not, on a
+ * numeric column: 1.0 and 1.00 are equal. */
+bool predicate_respects_equality(Optimizer *opt, const Scalar *predicate);
+
+bool aggregate_is_count(const Scalar *call);
+/* What the call returns for no rows, or NULL when that is not known. */
+const Scalar *aggregate_empty_value(Optimizer *opt, const Scalar *call);
+
+/* Fills the keys of expr->props, whose other fields are ready. */
+void expr_derive_keys(Optimizer *opt, Expr *expr);

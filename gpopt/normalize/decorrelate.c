@@ -1,0 +1,181 @@
+/* The cheap method: lifts correlated conjuncts to the top of the tree, where they become join conditions. */
+#include "gpopt/normalize/decorrelate.h"
+
+#include "gpopt/algebra/keys.h"
+
+typedef struct PullUp {
+    Optimizer *opt;
+    ColSet outer;
+    const Expr *keyless_root; /* a GroupBy without keys that may lose its row for empty input */
+} PullUp;
+
+static const Expr *pull_up(const PullUp *pull, const Expr *expr, ScalarList *lifted);
+
+static const Expr *limit_per_key(Optimizer *opt, const Expr *limit, const Expr *input, ColList keys)
+{
+    int64_t count = limit_bound(limit->args.items[0], INT64_MAX);
+    int64_t offset = limit_bound(limit->args.items[1], 0);
+    ScalarList kept = { 0 };
+
+    if (count < 0 || offset < 0)
+        return NULL;
+
+    const Scalar *number = column_scalar(opt, build_row_number(opt, &input, keys, limit->order));
+    if (offset)
+        vector_push(opt->arena, &kept, build_int8_comparison(opt, number, CMP_GT, build_int8(opt, offset)));
+    if (count < INT64_MAX - offset)
+        vector_push(opt->arena, &kept, build_int8_comparison(opt, number, CMP_LE, build_int8(opt, offset + count)));
+    return build_select_all(opt, input, kept);
+}
+
+const Expr *apply_per_key(Optimizer *opt, const Expr *expr, const Expr *input, ColList keys)
+{
+    if (!keys.count)
+        return build_with_input(opt, expr, input);
+    if (expr->op == OP_LIMIT)
+        return limit_per_key(opt, expr, input, keys);
+
+    Expr model = *expr;
+    model.inputs = one_input(opt, input);
+    model.columns = columns_as_list(
+        opt, bitset_union(opt->arena, columns_as_set(opt, expr->columns), columns_as_set(opt, keys)));
+    return build_expr(opt, &model);
+}
+
+/* Moves the predicate's correlated conjuncts to *lifted and returns the rest. */
+static const Scalar *lift_conjuncts(const PullUp *pull, const Scalar *predicate, ScalarList *lifted)
+{
+    ScalarList conjuncts = scalar_conjuncts(pull->opt->pool, predicate);
+    ScalarList kept = { 0 };
+
+    for (uint32_t i = 0; i < conjuncts.count; i++) {
+        ScalarList *list = bitset_overlaps(conjuncts.items[i]->columns, pull->outer) ? lifted : &kept;
+
+        vector_push(pull->opt->arena, list, conjuncts.items[i]);
+    }
+    return build_and(pull->opt, kept);
+}
+
+static const Expr *pull_up_join(const PullUp *pull, const Expr *join, ScalarList *lifted)
+{
+    const Expr *left = expr_input(join, 0);
+    const Expr *right = expr_input(join, 1);
+    const Scalar *predicate = join->predicate;
+
+    if (join->join_kind == JOIN_INNER) {
+        right = pull_up(pull, right, lifted);
+        predicate = lift_conjuncts(pull, predicate, lifted);
+    } else if (join->join_kind == JOIN_FULL || bitset_overlaps(right->props.outer, pull->outer) ||
+               bitset_overlaps(predicate->columns, pull->outer)) {
+        return NULL;
+    }
+    left = right ? pull_up(pull, left, lifted) : NULL;
+    return left ? build_join(pull->opt, join->join_kind, left, right, predicate) : NULL;
+}
+
+static bool can_partition_by(Optimizer *opt, const Scalar *key)
+{
+    const MdType *type = md_type(opt->catalog, key->type);
+
+    return type && type->operators[CMP_LT] && !(key->traits & TRAIT_MAY_FAIL);
+}
+
+/* Lifts `inner = outer` over a GroupBy, Window or Limit by applying that per value of `inner`. */
+static const Expr *pull_up_partitioned(const PullUp *pull, const Expr *expr, ScalarList *lifted)
+{
+    Optimizer *opt = pull->opt;
+    ScalarList below = { 0 };
+    const Expr *input = pull_up(pull, expr_input(expr, 0), &below);
+    ColSet own_keys = columns_as_set(opt, expr->columns);
+    ColList keys = { 0 };
+
+    for (uint32_t i = 0; input && i < below.count; i++) {
+        const Scalar *conjunct = below.items[i];
+        ColSet local = bitset_intersect(opt->arena, conjunct->columns, input->props.outputs);
+        Equality equality;
+
+        if (bitset_is_empty(local) ||
+            (bitset_is_subset(local, own_keys) && predicate_respects_equality(opt, conjunct))) {
+            vector_push(opt->arena, lifted, conjunct);
+            continue;
+        }
+        if (!equality_read_between(opt, conjunct, input->props.outputs, &equality) || !equality.is_default ||
+            bitset_overlaps(equality.left->columns, pull->outer) || !can_partition_by(opt, equality.left))
+            return NULL;
+
+        const Scalar *operand = operand_unwrap(equality.left);
+        ColId key = build_column(opt, &input, operand);
+        if (operand->kind != SCALAR_COLUMN) {
+            const Scalar *operands[] = { equality.comparison->args[0], equality.comparison->args[1] };
+
+            operands[operands[0] != equality.left] = column_scalar(opt, key);
+            if (operand != equality.left)
+                return NULL;
+            conjunct = scalar_with_args(opt->pool, equality.comparison, operands);
+            conjunct = equality.null_safe ? scalar_not(opt->pool, conjunct) : conjunct;
+        }
+        vector_push(opt->arena, &keys, key);
+        vector_push(opt->arena, lifted, conjunct);
+    }
+    return input ? apply_per_key(opt, expr, input, keys) : NULL;
+}
+
+static const Expr *pull_up(const PullUp *pull, const Expr *expr, ScalarList *lifted)
+{
+    Optimizer *opt = pull->opt;
+
+    gpos_check_stack(opt->task);
+    if (!bitset_overlaps(expr->props.outer, pull->outer))
+        return expr;
+    if (expr->op == OP_JOIN)
+        return pull_up_join(pull, expr, lifted);
+    if (expr->op == OP_SELECT) {
+        const Expr *input = pull_up(pull, expr_input(expr, 0), lifted);
+
+        return input ? build_select(opt, input, lift_conjuncts(pull, expr->predicate, lifted)) : NULL;
+    }
+
+    /* Once the conjuncts are above it, the operator also sees rows that no outer row asks for. It must not
+     * fail on them. */
+    if (bitset_overlaps(expr->props.reads, pull->outer) || expr->props.own_traits & TRAIT_MAY_FAIL)
+        return NULL;
+    if (expr->op == OP_PROJECT) {
+        const Expr *input = pull_up(pull, expr_input(expr, 0), lifted);
+
+        return input ? build_with_input(opt, expr, input) : NULL;
+    }
+    if (expr->op == OP_WINDOW || expr->op == OP_LIMIT ||
+        (expr->op == OP_GROUP_BY && (expr->columns.count || expr == pull->keyless_root)))
+        return pull_up_partitioned(pull, expr, lifted);
+    return NULL;
+}
+
+static Decorrelated decorrelate_tree(Optimizer *opt, const Expr *tree, const Expr *outer, bool is_aggregate)
+{
+    PullUp pull = { opt, outer->props.outputs, is_aggregate ? tree : NULL };
+    Decorrelated result = { 0 };
+
+    if (!bitset_overlaps(tree->props.outer, pull.outer))
+        return (Decorrelated){ .expr = tree };
+    if (tree->props.traits & TRAIT_VOLATILE) /* each outer row gets calls of its own */
+        return result;
+
+    if (rule_is_enabled(opt, RULE_PULL_UP_CORRELATION) && (result.expr = pull_up(&pull, tree, &result.conjuncts))) {
+        rule_note_fired(opt, RULE_PULL_UP_CORRELATION);
+    } else if (rule_is_enabled(opt, RULE_JOIN_WITH_DOMAIN)) {
+        result = decorrelate_by_domain(opt, tree, outer, is_aggregate);
+        if (result.expr)
+            rule_note_fired(opt, RULE_JOIN_WITH_DOMAIN);
+    }
+    return result;
+}
+
+Decorrelated decorrelate(Optimizer *opt, const Expr *tree, const Expr *outer)
+{
+    return decorrelate_tree(opt, tree, outer, false);
+}
+
+Decorrelated decorrelate_aggregate(Optimizer *opt, const Expr *group_by, const Expr *outer)
+{
+    return decorrelate_tree(opt, group_by, outer, true);
+}

@@ -1,0 +1,18 @@
+/* Subqueries as values: each becomes an expression over an input that has gained a left join. */
+#pragma once
+
+#include "gpopt/normalize/passes.h"
+
+typedef struct ValueContext {
+    bool filtering;   /* the value only keeps or drops a row, so NULL is as good as false */
+    bool conditional; /* some rows may never evaluate it, so it must not raise errors for them */
+    ColSet hidden;    /* columns that the expression may read but *input does not have */
+} ValueContext;
+
+/* The expression with every subquery replaced that can be. */
+const Scalar *unnest_values(Optimizer *opt, const Expr **input, const Scalar *scalar, ValueContext context);
+
+/* The body without the operators on top that cannot change whether it has a row. */
+const Expr *existence_body(Optimizer *opt, const Expr *body);
+/* The body without its top Projects, whose items move into *value. */
+const Expr *peel_projections(Optimizer *opt, const Expr *body, const Scalar **value);

@@ -1,0 +1,162 @@
+/* Turns subqueries and lateral joins into ordinary joins, innermost first. What cannot be turned stays, and
+ * runs as a SubPlan or a nested loop. */
+#include "gpopt/normalize/decorrelate.h"
+#include "gpopt/normalize/subquery_value.h"
+#include "naucrates/scalar/logic.h"
+
+/* `x NOT IN (...)` drops a row on a test that is true or NULL. Terms that cannot be NULL stay plain, so
+ * that they can be hashed. */
+static void add_not_false(Optimizer *opt, ScalarList *on, const Scalar *test, ColSet not_null)
+{
+    ScalarList terms = scalar_conjuncts(opt->pool, test);
+
+    for (uint32_t i = 0; i < terms.count; i++)
+        vector_push(opt->arena, on,
+                    scalar_is_never_null(opt->pool, terms.items[i], not_null)
+                        ? terms.items[i]
+                        : scalar_bool_test(opt->pool, TEST_NOT_FALSE, terms.items[i]));
+}
+
+/* WHERE [NOT] EXISTS, ANY or ALL as a semi or anti join. Returns NULL for any other conjunct. */
+static const Expr *join_conjunct(Optimizer *opt, const Expr *input, const Scalar *conjunct)
+{
+    bool negated = conjunct->kind == SCALAR_NOT;
+    const Scalar *scalar = negated ? conjunct->args[0] : conjunct;
+
+    if (scalar->kind != SCALAR_SUBQUERY || scalar->subquery->kind == SUBQUERY_SCALAR)
+        return NULL;
+
+    const Expr *body = subquery_body(scalar->subquery);
+    const Scalar *test = scalar->count ? scalar->args[0] : NULL;
+    bool correlated = bitset_overlaps(body->props.outer, input->props.outputs);
+
+    if (!test) {
+        body = existence_body(opt, body);
+        if (!bitset_overlaps(body->props.outer, input->props.outputs))
+            body = build_first_rows(opt, body, 1);
+    } else {
+        ValueContext operand = { .hidden = body->props.outputs };
+
+        if (test->traits & (TRAIT_VOLATILE | TRAIT_RETURNS_SET))
+            return NULL;
+        test = unnest_values(opt, &input, test, operand);
+        if (scalar->subquery->kind == SUBQUERY_ALL) {
+            test = scalar_not(opt->pool, test);
+            negated = !negated;
+        }
+        if (correlated)
+            body = peel_projections(opt, body, &test);
+    }
+
+    Decorrelated rows = decorrelate(opt, body, input);
+    if (!rows.expr)
+        return NULL;
+    if (test && negated)
+        add_not_false(opt, &rows.conjuncts, test,
+                      bitset_union(opt->arena, input->props.not_null, rows.expr->props.not_null));
+    else if (test)
+        conjuncts_add(opt, &rows.conjuncts, test);
+    return build_join(opt, negated ? JOIN_ANTI : JOIN_SEMI, input, rows.expr, build_and(opt, rows.conjuncts));
+}
+
+/* Conjuncts without subqueries go first, so that a subquery is not evaluated for rows that they drop. */
+static const Expr *unnest_filter(Optimizer *opt, const Expr *input, const Scalar *predicate)
+{
+    ScalarList conjuncts = scalar_conjuncts(opt->pool, scalar_simplify_filter(opt->pool, predicate, input->props.not_null));
+    ScalarList plain = { 0 };
+
+    for (uint32_t i = 0; i < conjuncts.count; i++)
+        if (!(conjuncts.items[i]->traits & TRAIT_SUBQUERY))
+            vector_push(opt->arena, &plain, conjuncts.items[i]);
+    input = build_select_all(opt, input, plain);
+
+    for (uint32_t i = 0; i < conjuncts.count; i++) {
+        const Scalar *conjunct = conjuncts.items[i];
+
+        if (!(conjunct->traits & TRAIT_SUBQUERY))
+            continue;
+
+        const Expr *joined = join_conjunct(opt, input, conjunct);
+        if (!joined) {
+            conjunct = unnest_values(opt, &input, conjunct, (ValueContext){ .filtering = true });
+            joined = build_select(opt, input, conjunct);
+        }
+        input = joined;
+    }
+    return input;
+}
+
+/* A subquery in the condition of any other join moves to the side that it depends on, if that is one. */
+static const Expr *unnest_join_condition(Optimizer *opt, const Expr *join)
+{
+    const Expr *left = expr_input(join, 0);
+    const Expr *right = expr_input(join, 1);
+    ScalarList conjuncts = scalar_conjuncts(opt->pool, join->predicate);
+    ScalarList on = { 0 };
+
+    if (join->join_kind == JOIN_INNER)
+        return unnest_filter(opt, build_join(opt, JOIN_INNER, left, right, scalar_bool(opt->pool, true)),
+                             join->predicate);
+    for (uint32_t i = 0; i < conjuncts.count; i++) {
+        const Scalar *conjunct = conjuncts.items[i];
+        ValueContext context = { .filtering = true, .conditional = true, .hidden = left->props.outputs };
+
+        if (conjunct->traits & TRAIT_SUBQUERY && !(conjunct->traits & TRAIT_VOLATILE) &&
+            join->join_kind != JOIN_FULL && !bitset_overlaps(conjunct->columns, left->props.outputs)) {
+            right = unnest_filter(opt, right, conjunct);
+            continue;
+        }
+        conjunct = unnest_values(opt, &right, conjunct, context);
+        context.hidden = right->props.outputs;
+        vector_push(opt->arena, &on, unnest_values(opt, &left, conjunct, context));
+    }
+    return build_join(opt, join->join_kind, left, right, build_and(opt, on));
+}
+
+static const Expr *unnest_lateral(Optimizer *opt, const Expr *join)
+{
+    Decorrelated right = decorrelate(opt, expr_input(join, 1), expr_input(join, 0));
+
+    if (!right.expr)
+        return join;
+    conjuncts_add(opt, &right.conjuncts, join->predicate);
+    return build_join(opt, join->join_kind, expr_input(join, 0), right.expr, build_and(opt, right.conjuncts));
+}
+
+static const Expr *unnest_items(Optimizer *opt, const Expr *expr)
+{
+    const Expr *input = expr_input(expr, 0);
+    Expr model = *expr;
+
+    model.items = (ProjectionList){ 0 };
+    for (uint32_t i = 0; i < expr->items.count; i++) {
+        Projection item = expr->items.items[i];
+
+        item.value = unnest_values(opt, &input, item.value, (ValueContext){ 0 });
+        vector_push(opt->arena, &model.items, item);
+    }
+    model.inputs = one_input(opt, input);
+    return build_expr(opt, &model);
+}
+
+static const Expr *unnest(Optimizer *opt, const Expr *expr, void *unused)
+{
+    if (!(expr->props.traits & (TRAIT_SUBQUERY | TRAIT_LATERAL)))
+        return expr;
+
+    expr = expr_map_children(opt, expr, unnest, unused);
+    if (expr->op == OP_JOIN && join_is_lateral(expr))
+        expr = unnest_lateral(opt, expr);
+    if (!(expr->props.own_traits & TRAIT_SUBQUERY))
+        return expr;
+    if (expr->op == OP_SELECT)
+        return unnest_filter(opt, expr_input(expr, 0), expr->predicate);
+    if (expr->op == OP_JOIN)
+        return unnest_join_condition(opt, expr);
+    return expr->items.count ? unnest_items(opt, expr) : expr;
+}
+
+const Expr *unnest_subqueries(Optimizer *opt, const Expr *tree)
+{
+    return unnest(opt, tree, NULL);
+}

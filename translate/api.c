@@ -201,6 +201,7 @@ static void optimize(void *argument)
     Config config = config_resolve(arena, &job->input);
     FeatureSet discouraged = config.settings.discouraged;
     PlanRequest request = { .query = minidump_require_query(&job->task, &job->input),
+                            .hints = job->input.plan_hint,
                             .catalog = job->catalog,
                             .settings = &config.settings,
                             .dialect = job->input.dialect,

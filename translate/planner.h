@@ -7,6 +7,7 @@
 
 typedef struct PlanRequest {
     const DxlNode *query; /* a valid Query element */
+    const DxlNode *hints; /* a valid PlanHint element, or NULL */
     Catalog *catalog;
     const Settings *settings;
     Dialect dialect; /* of the plan */

@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tools" / "bench"))
 from random_query import make_minidump  # noqa: E402
 
 BATCH = 100

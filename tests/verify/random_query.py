@@ -1,8 +1,9 @@
 """Random DXL queries, of the shapes on which optimizers go wrong."""
 from typing import NamedTuple
 
-from markup import (BOOL, INT4, INT8, SIGNS, TEXT, Column, Dice, compare, constant, element, ident, is_in, mdid,
-                    operator, spell)
+from dice import Dice
+from dxl_text import (BOOL, INT4, INT8, SIGNS, TEXT, Column, compare, constant, element, ident, is_in, mdid, operator,
+                      spell)
 from random_schema import (AGGREGATES, ARITHMETIC, COLUMNS, GENERATE_SERIES, NARROW, USER_COLUMNS, WIDEN, Table,
                            configuration, routines, window_functions)
 

@@ -1,5 +1,5 @@
 """Random tables, with their metadata in one of the three dialects."""
-from markup import BOOL, INT4, INT8, TEXT, TID, Column, compare, constant, element, ident, is_in, mdid, spell
+from dxl_text import BOOL, INT4, INT8, TEXT, TID, Column, compare, constant, element, ident, is_in, mdid, spell
 
 COLUMNS = [("a", 1, INT4), ("b", 2, INT4), ("c", 3, INT4), ("d", 4, INT8), ("e", 5, TEXT),
            ("ctid", -1, TID), ("gp_segment_id", -7, INT4)]

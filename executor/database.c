@@ -18,9 +18,7 @@ typedef struct TablePlacement {
 /* A foreign leaf has a policy of its own. */
 static Policy leaf_policy(Catalog *catalog, const MdRelation *root, Mdid leaf)
 {
-    bool may_be_foreign =
-        root->partitions.count && (root->storage == STORAGE_MIXED || root->storage == STORAGE_FOREIGN);
-    const MdRelation *own = may_be_foreign ? md_relation(catalog, leaf) : NULL;
+    const MdRelation *own = root->partitions.count ? md_relation(catalog, leaf) : NULL;
 
     if (own && own->storage == STORAGE_FOREIGN && own->policy != POLICY_HASH)
         return own->policy;

@@ -1,10 +1,15 @@
 #include "executor/distribution.h"
 
+enum { FIRST_LEGACY_FAMILY = 7100 }; /* Greenplum's hash families from before version 6 */
+
 Oid distribution_salt(Catalog *catalog, Oid type, Oid family)
 {
     const MdType *described = family ? md_type(catalog, type) : NULL;
 
     if (!described || !described->distribution_family || described->distribution_family == family)
+        return 0;
+    /* A user's type in a built-in family stands for a built-in type, as citext does for text. */
+    if (described->distribution_family >= FIRST_USER_OID && family < FIRST_LEGACY_FAMILY)
         return 0;
     return family;
 }

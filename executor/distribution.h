@@ -2,8 +2,7 @@
 #pragma once
 
 #include "gpos/hash.h"
-#include "naucrates/datum/datum.h"
-#include "naucrates/md/catalog.h"
+#include "naucrates/scalar/eval.h"
 
 /* What an operator family adds to the hash of a key: 0 for the type's default family, and for none. */
 Oid distribution_salt(Catalog *catalog, Oid type, Oid family);
@@ -13,7 +12,9 @@ const Oid *distribution_salts(Arena *arena, Catalog *catalog, const MdRelation *
 /* Start from 0 and add each key in turn. */
 static inline uint32_t distribution_add_key(uint32_t hash, SqlValue key, Oid salt)
 {
-    return hash_mix(hash, (uint64_t)salt << 32 | datum_hash(key));
+    uint32_t own = salt >= FIRST_USER_OID ? scalar_invent_class(salt, key) : datum_hash(key);
+
+    return hash_mix(hash, (uint64_t)salt << 32 | own);
 }
 
 static inline uint32_t distribution_choose(uint32_t hash, uint32_t segment_count)

@@ -30,6 +30,7 @@ executor_sources = files(
   'prepare.c',
   'rows.c',
   'run.c',
+  'table_function.c',
   'write_csv.c',
 )
 subdir('verify')

@@ -1,5 +1,6 @@
 /* Rows that come from expressions: Values and TableValuedFunction. */
 #include "executor/operators/operators.h"
+#include "executor/table_function.h"
 
 typedef struct Values {
     Operator op;
@@ -47,39 +48,52 @@ Operator *values_build(Builder *builder, const DxlNode *node)
     return &values->op;
 }
 
-static bool function_scan_next(Cursor *cursor)
+typedef struct FunctionScan {
+    Operator op;
+    const CompiledScalar *call;
+} FunctionScan;
+
+typedef struct FunctionCursor {
+    Cursor cursor;
+    SqlValueList results;
+    uint32_t position;
+} FunctionCursor;
+
+static void function_scan_start(Cursor *cursor)
 {
-    return !((ListCursor *)cursor)->position++;
+    FunctionCursor *self = (FunctionCursor *)cursor;
+    EvalContext context = cursor->eval;
+
+    self->position = 0;
+    if (!cursor_outer_changed(cursor))
+        return;
+    arena_reset(&cursor->store);
+    context.scratch = &cursor->store;
+    self->results = scalar_eval_set(((const FunctionScan *)cursor->op)->call, &context);
 }
 
-/* It is one row whose ProjList returns sets. A function that we do not know may have several columns, each
- * of which is a stand-in of its own type. */
+static bool function_scan_next(Cursor *cursor)
+{
+    FunctionCursor *self = (FunctionCursor *)cursor;
+    Columns columns = cursor->op->output;
+
+    if (self->position == self->results.count)
+        return false;
+    for (uint32_t i = 0; i < columns.count; i++)
+        cursor->slots[columns.items[i].slot] = table_function_field(
+            &cursor->scratch, self->results.items[self->position], i, columns.count, columns.items[i].type);
+    self->position++;
+    return true;
+}
+
 Operator *function_scan_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Operator), sizeof(ListCursor), values_start,
-                                             function_scan_next };
-    Operator *op = operator_new(builder, node, &methods);
-    ScalarList arguments = { 0 };
+    static const OperatorMethods methods = { sizeof(FunctionScan), sizeof(FunctionCursor),
+                                             function_scan_start, function_scan_next };
+    FunctionScan *scan = operator_new(builder, node, &methods);
 
-    for (uint32_t i = 0; i < node->children.count; i++)
-        if (dxl_is_scalar(dxl_child(node, i)))
-            vector_push(builder->arena, &arguments, builder_read(builder, NULL, dxl_child(node, i)));
-    operator_finish_defining(builder, op);
-    op->returns_set = true;
-    for (uint32_t i = 0; i < op->output.count || !i; i++) {
-        Column column = op->output.count
-                            ? op->output.items[i]
-                            : builder_new_column(builder, 0, dxl_oid(node, ATTR_TypeMdid), false);
-        Scalar call = { SCALAR_FUNCTION,
-                        column.type,
-                        -1,
-                        .op = dxl_oid(node, ATTR_FuncId),
-                        .count = arguments.count,
-                        .args = arguments.items };
-
-        vector_push(
-            builder->arena, &op->projections,
-            (Projection){ builder_compile(builder, scalar_intern(builder->pool, &call)), column.slot, true });
-    }
-    return op;
+    scan->call =
+        builder_compile(builder, builder_read(builder, NULL, table_function_call(builder->pool, node)));
+    operator_finish_defining(builder, &scan->op);
+    return &scan->op;
 }

@@ -1,4 +1,5 @@
 /* Operators and statements. */
+#include "executor/table_function.h"
 #include "executor/verify/binder.h"
 
 static void mark_read(QueryBinder *binder, DxlInts columns)
@@ -172,17 +173,9 @@ static const Logical *bind_values(QueryBinder *binder, const DxlNode *node)
 
 static const Logical *bind_function(QueryBinder *binder, const DxlNode *node)
 {
-    const MdFunction *known = md_function(binder->pool->catalog, dxl_oid(node, ATTR_FuncId));
     Logical *function = new_operator(binder, LOGICAL_FUNCTION);
-    DxlNode *call = dxl_new(binder->arena, DXL_FuncExpr);
+    const DxlNode *call = table_function_call(binder->pool, node);
 
-    dxl_set_mdid(binder->arena, call, ATTR_FuncId, dxl_mdid(node, ATTR_FuncId));
-    dxl_set_mdid(binder->arena, call, ATTR_TypeMdid, dxl_mdid(node, ATTR_TypeMdid));
-    dxl_set_flag(binder->arena, call, ATTR_FuncRetSet,
-                 !known || known->returns_set || known->volatility != VOLATILITY_VOLATILE);
-    for (uint32_t i = 0; i < node->children.count; i++)
-        if (dxl_is_scalar(dxl_child(node, i)))
-            dxl_add(binder->arena, call, dxl_child(node, i));
     function->function = naive_compile(binder, function, naive_bind_scalar(binder, call));
     define_columns(binder, function, node);
     return finish(binder, function);

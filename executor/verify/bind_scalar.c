@@ -100,6 +100,8 @@ static void note_fallible(QueryBinder *binder, const Scalar *scalar)
     case SCALAR_ELEMENT:
     case SCALAR_SUBQUERY:
         vector_push(binder->arena, &binder->query->fallible, compile_part(binder, scalar));
+        if (scalar->kind == SCALAR_SUBQUERY && scalar->count) /* an ANY or ALL may have no rows to test */
+            note_fallible(binder, scalar->args[0]->args[0]);
         return;
     case SCALAR_OPERATOR:
     case SCALAR_FUNCTION:

@@ -1,6 +1,8 @@
 /* The evaluation itself, and the simple operators. */
 #include "executor/verify/evaluation.h"
 
+#include "executor/table_function.h"
+
 #include <glib.h>
 
 Evaluation *naive_begin(Arena *arena, const BoundQuery *query, const Database *database,
@@ -78,7 +80,6 @@ static bool returns_set(Expression expression)
     return expression.scalar->traits & TRAIT_RETURNS_SET;
 }
 
-/* We know no function that returns records, so their fields are made up from its stand-in's values. */
 static NaiveRows evaluate_function(Evaluation *evaluation, const Logical *function)
 {
     SqlValueList results = { 0 };
@@ -96,9 +97,9 @@ static NaiveRows evaluate_function(Evaluation *evaluation, const Logical *functi
             Oid type = evaluation->query->columns.items[column].type;
 
             evaluation->current[column] =
-                function->columns.count == 1 || value_is_open(result)
+                value_is_open(result)
                     ? result
-                    : scalar_invent_value(evaluation->arena, type, hash_mix(datum_hash(result), j));
+                    : table_function_field(evaluation->arena, result, j, function->columns.count, type);
         }
         naive_add_row(evaluation->arena, &rows, naive_current_row(evaluation, function->columns),
                       ROW_CERTAIN);

@@ -224,7 +224,7 @@ SqlValueList naive_value_set(Evaluation *evaluation, Expression expression)
     if (!attempt.met_open)
         run_attempt(&attempt, evaluation->arena);
     if (attempt.met_open || attempt.met_excess)
-        gpos_raise(evaluation->arena->task, ERROR_LIMIT,
+        gpos_raise(evaluation->arena->task, ERROR_DATA,
                    "the rows of a set-returning function are not determined");
     naive_spend(evaluation, attempt.set.count);
     return attempt.set;

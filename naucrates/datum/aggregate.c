@@ -174,7 +174,11 @@ static const struct {
 
 Aggregate aggregate_find(Oid oid, const char *name, Oid result)
 {
-    for (size_t i = 0; oid < FIRST_USER_OID && name && i < COUNT_OF(aggregates); i++) {
+    /* Greenplum 6 has its gp_percentile functions in an extension. */
+    bool is_known =
+        name && (oid < FIRST_USER_OID || !strncmp(name, "gp_percentile_", strlen("gp_percentile_")));
+
+    for (size_t i = 0; is_known && i < COUNT_OF(aggregates); i++) {
         const AggregateMethods *methods = aggregates[i].methods;
         int32_t variant = aggregates[i].variant;
 

@@ -103,6 +103,14 @@ static Level read_level(ScalarPool *pool, const MdRelation *relation, uint32_t d
         if (coverage)
             add_starts_of_terms(pool, &level, coverage);
     }
+    for (uint32_t i = 0; i < relation->external_partitions.count; i++) {
+        const MdRelation *external = md_relation(pool->catalog, relation->external_partitions.items[i]);
+        const Scalar *bounds =
+            external ? read_constraint(pool, relation, external->partition_constraint, by_place) : NULL;
+
+        if (bounds)
+            add_starts_of_terms(pool, &level, bounds);
+    }
     return level;
 }
 

@@ -113,6 +113,11 @@ static StandInComparison stand_in_comparison(Catalog *catalog, const Scalar *cal
 
     const MdOperator *commutator = op->commutator ? md_operator(catalog, op->commutator) : NULL;
     const MdOperator *negator = op->negator ? md_operator(catalog, op->negator) : NULL;
+    const MdOperator *equality = op->comparison == CMP_NE ? negator : op;
+
+    if (equality && equality->comparison == CMP_EQ && equality->hash_family >= FIRST_USER_OID)
+        return (StandInComparison){ .negated = equality != op, .hash_family = equality->hash_family };
+
     const StandInComparison forms[] = {
         { op->commutator, .swapped = true },
         { op->negator, .negated = true },

@@ -44,6 +44,7 @@ typedef enum Method { METHOD_BUILTIN, METHOD_ORDER, METHOD_HASH } Method;
 typedef struct StandInComparison {
     Oid identity;
     bool swapped, negated, symmetric;
+    Oid hash_family; /* of an equality, which then compares scalar_invent_class()es */
 } StandInComparison;
 
 typedef VECTOR(const CompiledScalar *) CompiledList;

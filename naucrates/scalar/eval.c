@@ -149,8 +149,19 @@ static SqlValue eval_integer_comparison(const CompiledScalar *node, EvalContext 
     return datum_bool(node->orders >> ((left.integer >= right.integer) + (left.integer > right.integer)) & 1);
 }
 
+uint32_t scalar_invent_class(Oid hash_family, SqlValue value)
+{
+    enum { CLASSES = 7 }; /* few, so that different values of a small table often share one */
+
+    return (hash_mix(hash_family, datum_hash(value)) >> 16) % CLASSES;
+}
+
 static bool compare_by_hash(StandInComparison form, SqlValue left, SqlValue right)
 {
+    if (form.hash_family)
+        return (scalar_invent_class(form.hash_family, left) ==
+                scalar_invent_class(form.hash_family, right)) != form.negated;
+
     uint32_t first = datum_hash(left), second = datum_hash(right);
     bool swap = form.symmetric ? first > second : form.swapped;
     uint32_t hash = hash_mix(hash_mix(form.identity, swap ? second : first), swap ? first : second);

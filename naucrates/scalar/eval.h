@@ -54,6 +54,9 @@ SqlValueList scalar_eval_set(const CompiledScalar *compiled, EvalContext *contex
 /* The value that UNKNOWN_HASH makes of a hash. There are few per type, so that they often match. */
 SqlValue scalar_invent_value(Arena *arena, Oid type, uint32_t hash);
 
+/* Under UNKNOWN_HASH, the equality of a user's hash family holds between values of the same class. */
+uint32_t scalar_invent_class(Oid hash_family, SqlValue value);
+
 /* The value of an expression that reads no row, if the host is sure to compute the same one: no stable
  * function, time zone, locale or collation has a say in it. False when not, and when it raises an error. */
 bool scalar_constant_value(ScalarPool *pool, const Scalar *scalar, SqlValue *value);

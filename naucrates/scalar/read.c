@@ -292,6 +292,8 @@ const Scalar *scalar_from_dxl(const ScalarReader *reader, const DxlNode *node)
 
 typedef struct ConstraintColumns {
     ScalarPool *pool;
+    const MdRelation *relation;
+    const Scalar *const *by_place;
     ScalarList by_number; /* the columns that are not dropped */
     bool missing;
 } ConstraintColumns;
@@ -301,6 +303,10 @@ static const Scalar *read_constraint_column(void *context, const DxlNode *ident)
     ConstraintColumns *columns = context;
     int64_t number = dxl_int(ident, ATTR_ColId);
 
+    /* Some servers count dropped columns too, which the name shows. */
+    if (number >= 1 && number <= columns->relation->column_count && columns->by_place[number - 1] &&
+        dxl_text_is(ident, ATTR_ColName, columns->relation->columns[number - 1].name))
+        return columns->by_place[number - 1];
     if (number >= 1 && number <= columns->by_number.count && columns->by_number.items[number - 1])
         return columns->by_number.items[number - 1];
     columns->missing = true;
@@ -310,7 +316,7 @@ static const Scalar *read_constraint_column(void *context, const DxlNode *ident)
 const Scalar *scalar_from_constraint(ScalarPool *pool, const DxlNode *predicate, const MdRelation *relation,
                                      const Scalar *const *by_place)
 {
-    ConstraintColumns columns = { .pool = pool };
+    ConstraintColumns columns = { pool, relation, by_place };
     ScalarReader reader = { .pool = pool, .context = &columns, .read_column = read_constraint_column };
 
     columns.by_number.items = ARENA_ARRAY(pool->arena, const Scalar *, relation->column_count);

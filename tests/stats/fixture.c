@@ -49,13 +49,15 @@ static void describe_calls(Text *out)
     }
 }
 
-Fixture *fixture_open(Arena *arena, const char *metadata)
+Fixture *fixture_open(Arena *arena, const DxlNode *metadata)
 {
     Fixture *fixture = ARENA_NEW(arena, Fixture);
     Minidump *dump = ARENA_NEW(arena, Minidump);
     Text text = { .arena = arena };
 
-    text_printf(&text, "<Metadata>%s", metadata ? metadata : "");
+    if (metadata)
+        minidump_add(arena, dump, metadata);
+    text_append(&text, "<Metadata>");
     describe_calls(&text);
     for (uint32_t i = 0; test_tables[i].name; i++) {
         const TestTable *table = &test_tables[i];

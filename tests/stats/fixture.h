@@ -7,8 +7,8 @@
 
 typedef struct Fixture Fixture;
 
-/* `metadata` is NULL, or DXL objects that are added to the fixture's own. */
-Fixture *fixture_open(Arena *arena, const char *metadata);
+/* `metadata` is NULL, or a Metadata element whose objects are added to the fixture's own. */
+Fixture *fixture_open(Arena *arena, const DxlNode *metadata);
 ScalarPool *fixture_pool(Fixture *fixture);
 const MdRelation *fixture_relation(Fixture *fixture, const char *table);
 Stats *fixture_scan(Fixture *fixture, const char *table);

@@ -1,7 +1,16 @@
 /* Extended, missing and hostile statistics; widths. */
 #include "tests/stats/fixture.h"
 
+#include "naucrates/dxl/reader.h"
+
 #include <math.h>
+
+static const DxlNode *read_metadata(Arena *arena, const char *objects)
+{
+    const char *text = arena_printf(arena, "<Metadata>%s</Metadata>", objects);
+
+    return dxl_read(arena, "test", text, strlen(text), DXL_STRICT);
+}
 
 /* In `items`, the city (attribute 10) settles the region (11). */
 static const char *const extended[] = {
@@ -12,12 +21,15 @@ static const char *const extended[] = {
 TEST_EACH(extended_statistics_tie_columns_together, COUNT_OF(extended))
 {
     Fixture *fixture = fixture_open(
-        arena, arena_printf(arena,
-                            "<RelationExtendedStatistics Mdid='10.20001.1.0' Name='items'>"
-                            "<ExtendedStatisticsInfo Oid='30000' Name='s' Keys='10,11' Kind='MVDependency'/>"
-                            "</RelationExtendedStatistics>"
-                            "<ExtendedStatistics Mdid='9.30000.1.0' Name='s'>%s</ExtendedStatistics>",
-                            extended[row]));
+        arena,
+        read_metadata(
+            arena,
+            arena_printf(arena,
+                         "<RelationExtendedStatistics Mdid='10.20001.1.0' Name='items'>"
+                         "<ExtendedStatisticsInfo Oid='30000' Name='s' Keys='10,11' Kind='MVDependency'/>"
+                         "</RelationExtendedStatistics>"
+                         "<ExtendedStatistics Mdid='9.30000.1.0' Name='s'>%s</ExtendedStatistics>",
+                         extended[row])));
     const char *filter = "(and (= city 12) (= region 2))";
     Stats *items = fixture_scan(fixture, "items");
 
@@ -36,21 +48,26 @@ static const char *bucket(Arena *arena, const char *share, const char *distinct,
                         share, distinct, low, low == high ? "true" : "false", high);
 }
 
-/* The fixture, with statistics for raw.r_value. */
-static Fixture *open_raw(Arena *arena, const char *rows, const char *attributes, const char *buckets)
+/* Statistics for raw.r_value. */
+static const DxlNode *describe_raw(Arena *arena, const char *attributes, const char *buckets)
 {
-    return fixture_open(arena,
-                        arena_printf(arena,
-                                     "<RelationStatistics Mdid='2.20005.1.0' Name='raw' Rows='%s'/>"
-                                     "<ColumnStatistics Mdid='1.20005.1.0.1' Name='r_value' Width='4' %s>"
-                                     "%s</ColumnStatistics>",
-                                     rows, attributes, buckets));
+    return read_metadata(
+        arena, arena_printf(
+                   arena,
+                   "<RelationStatistics Mdid='2.20005.1.0' Name='raw' Rows='1000'/>"
+                   "<ColumnStatistics Mdid='1.20005.1.0.1' Name='r_value' Width='4' %s>%s</ColumnStatistics>",
+                   attributes, buckets));
+}
+
+static Fixture *open_raw(Arena *arena, const char *attributes, const char *buckets)
+{
+    return fixture_open(arena, describe_raw(arena, attributes, buckets));
 }
 
 TEST(common_values_and_a_remainder_share_the_rows)
 {
-    Fixture *fixture = open_raw(arena, "1000", "NullFreq='0.1' NdvRemain='20' FreqRemain='0.4'",
-                                bucket(arena, "0.5", "1", 7, 7));
+    Fixture *fixture =
+        open_raw(arena, "NullFreq='0.1' NdvRemain='20' FreqRemain='0.4'", bucket(arena, "0.5", "1", 7, 7));
 
     assert_within(stats_rows(fixture_estimate(fixture, "raw", "(= r_value 7)")), 500, 1.001, "common");
     assert_within(stats_rows(fixture_estimate(fixture, "raw", "(= r_value 8)")), 20, 1.001, "other");
@@ -62,7 +79,7 @@ TEST(common_values_and_a_remainder_share_the_rows)
 TEST(an_open_bound_is_outside_its_bucket)
 {
     Fixture *fixture = open_raw(
-        arena, "1000", "",
+        arena, "",
         arena_printf(arena, "%s%s", bucket(arena, "0.5", "10", 0, 10), bucket(arena, "0.5", "1", 10, 10)));
 
     assert_within(stats_rows(fixture_estimate(fixture, "raw", "(< r_value 10)")), 500, 1.001, "below");
@@ -71,7 +88,7 @@ TEST(an_open_bound_is_outside_its_bucket)
 
 TEST(a_bound_that_cannot_be_read_leaves_the_defaults)
 {
-    Fixture *fixture = open_raw(arena, "1000", "",
+    Fixture *fixture = open_raw(arena, "",
                                 "<StatsBucket Frequency='1' DistinctValues='2'>"
                                 "<LowerBound Closed='true' TypeMdid='0.23.1.0' Value='!'/>"
                                 "<UpperBound Closed='true' TypeMdid='0.23.1.0' Value='1'/></StatsBucket>");
@@ -91,7 +108,23 @@ static void assert_sane(Fixture *fixture, Stats *stats)
     ck_assert(column.top_fraction >= 0 && column.top_fraction <= 1);
 }
 
-static const char *const hostile[] = { "0", "-5", "1e308", "1e-320", "0.5", "1", "NaN", "INF", "1000" };
+/* A copy with other real numbers. The reader refuses some of them, but a host may build them in memory. */
+static const DxlNode *corrupt(Arena *arena, const DxlNode *node, uint32_t *seed)
+{
+    static const double hostile[] = { 0, -5, 1e308, 1e-320, 0.5, 1, NAN, INFINITY, -INFINITY, 1000 };
+    static const DxlKey keys[] = { ATTR_Rows,       ATTR_NullFreq,  ATTR_NdvRemain,
+                                   ATTR_FreqRemain, ATTR_Frequency, ATTR_DistinctValues };
+    DxlNode *copy = dxl_new_like(arena, node);
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        *seed = hash_mix(*seed, i + 1);
+        if (dxl_attr(node, keys[i]))
+            dxl_set_real(arena, copy, keys[i], hostile[*seed % COUNT_OF(hostile)]);
+    }
+    for (uint32_t i = 0; i < node->children.count; i++)
+        dxl_add(arena, copy, corrupt(arena, dxl_child(node, i), seed));
+    return copy;
+}
 
 TEST_EACH(hostile_numbers_give_estimates_in_range, 60)
 {
@@ -101,16 +134,11 @@ TEST_EACH(hostile_numbers_give_estimates_in_range, 60)
                                            "(null r_value)",
                                            "(and (= r_value 3) (= r_text 'a'))",
                                            "(< r_value r_id)" };
-    const char *picks[9];
+    const char *buckets = arena_printf(arena, "%s%s%s", bucket(arena, "1", "1", 9, row % 20),
+                                       bucket(arena, "1", "1", 0, 12), bucket(arena, "1", "1", 3, 3));
+    const DxlNode *metadata = describe_raw(arena, "NullFreq='0' NdvRemain='0' FreqRemain='0'", buckets);
+    Fixture *fixture = fixture_open(arena, corrupt(arena, metadata, &(uint32_t){ row }));
 
-    for (uint32_t i = 0; i < COUNT_OF(picks); i++)
-        picks[i] = hostile[hash_mix(hash_mix(i, row), i) % COUNT_OF(hostile)];
-
-    Fixture *fixture = open_raw(
-        arena, picks[0],
-        arena_printf(arena, "NullFreq='%s' NdvRemain='%s' FreqRemain='%s'", picks[1], picks[2], picks[3]),
-        arena_printf(arena, "%s%s%s", bucket(arena, picks[4], picks[5], 9, row % 20),
-                     bucket(arena, picks[6], picks[7], 0, 12), bucket(arena, picks[8], "1", 3, 3)));
     for (size_t i = 0; i < COUNT_OF(filters); i++) {
         assert_sane(fixture, fixture_estimate(fixture, "raw", filters[i]));
         for (JoinKind kind = JOIN_INNER; kind <= JOIN_ANTI; kind++)

@@ -10,8 +10,7 @@ typedef enum BuiltinTrait {
     BUILTIN_RETURNS_SET = 1 << 2,  /* its result is a set: see builtin_next_row() */
     BUILTIN_COLLATED = 1 << 3,     /* depends on the collation; ours is "C" */
     BUILTIN_SESSION = 1 << 4,      /* depends on a session's settings; ours are UTC and the defaults */
-    BUILTIN_MONOTONIC = 1 << 5,    /* a cast where a <= b gives cast(a) <= cast(b) */
-    BUILTIN_INJECTIVE = 1 << 6,    /* a cast where a <> b gives cast(a) <> cast(b) */
+    BUILTIN_MAY_BE_NULL = 1 << 5,  /* even when no argument is */
 } BuiltinTrait;
 
 enum { BUILTIN_CHECKED_ARGS = 8 };

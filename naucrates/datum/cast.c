@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-enum { MONOTONIC = BUILTIN_MONOTONIC, EXACT = BUILTIN_MONOTONIC | BUILTIN_INJECTIVE };
-
 static bool is_object_name(Oid type)
 {
     return type == TYPE_REGCLASS || type == TYPE_REGPROC || type == TYPE_REGTYPE;
@@ -138,19 +136,18 @@ static Builtin find_number_cast(Oid source, Oid target)
 
     if (type_is_integer(source)) {
         if (type_is_integer(target))
-            return make_cast(source, target, integer_to_integer, EXACT | (widens ? 0 : FAILS));
+            return make_cast(source, target, integer_to_integer, widens ? 0 : FAILS);
         if (type_is_real(target))
-            return make_cast(source, target, integer_to_real, widens ? EXACT : MONOTONIC);
-        return make_cast(source, target, integer_to_numeric, EXACT);
+            return make_cast(source, target, integer_to_real, 0);
+        return make_cast(source, target, integer_to_numeric, 0);
     }
     if (source == TYPE_NUMERIC)
-        return make_cast(source, target, type_is_real(target) ? numeric_to_real : numeric_to_integer,
-                         MONOTONIC | FAILS);
+        return make_cast(source, target, type_is_real(target) ? numeric_to_real : numeric_to_integer, FAILS);
     if (type_is_real(target))
-        return make_cast(source, target, real_to_real, widens ? EXACT : MONOTONIC | FAILS);
+        return make_cast(source, target, real_to_real, widens ? 0 : FAILS);
     if (type_is_integer(target))
-        return make_cast(source, target, real_to_integer, MONOTONIC | FAILS);
-    return make_cast(source, target, real_to_numeric, MONOTONIC);
+        return make_cast(source, target, real_to_integer, FAILS);
+    return make_cast(source, target, real_to_numeric, 0);
 }
 
 BUILTIN(string_to_string)
@@ -190,19 +187,14 @@ BUILTIN(time_to_interval)
 
 static Builtin find_time_cast(Oid source, Oid target)
 {
-    /* In another zone than ours, summer time makes a clock go back. */
-    bool zoned = source == TYPE_TIMESTAMPTZ || target == TYPE_TIMESTAMPTZ;
+    unsigned traits = source == TYPE_TIMESTAMPTZ || target == TYPE_TIMESTAMPTZ ? SESSION : 0;
 
     if (type_is_dated(source) && type_is_dated(target))
-        return make_cast(source, target, dated_to_dated,
-                         (source == TYPE_DATE ? EXACT
-                          : zoned             ? 0
-                                              : MONOTONIC) |
-                             (zoned ? SESSION : 0));
+        return make_cast(source, target, dated_to_dated, traits);
     if (target == TYPE_TIME && (type_is_timestamp(source) || source == TYPE_INTERVAL))
-        return make_cast(source, target, to_time, zoned ? SESSION : 0);
+        return make_cast(source, target, to_time, traits | NULLABLE);
     if (source == TYPE_TIME && target == TYPE_INTERVAL)
-        return make_cast(source, target, time_to_interval, EXACT);
+        return make_cast(source, target, time_to_interval, 0);
     return (Builtin){ 0 };
 }
 
@@ -229,7 +221,7 @@ static Builtin find_integer_cast(Oid source, Oid target)
         return builtin_relabel(source, target);
     if ((source == TYPE_INT8 && is_object_id(target)) || (is_object_id(source) && target == TYPE_INT8) ||
         (source == TYPE_BOOL && target == TYPE_INT4))
-        return make_cast(source, target, integer_to_integer, EXACT | (source == TYPE_INT8 ? FAILS : 0));
+        return make_cast(source, target, integer_to_integer, source == TYPE_INT8 ? FAILS : 0);
     if (source == TYPE_INT4 && target == TYPE_BOOL)
         return make_cast(source, target, integer_to_bool, 0);
     return (Builtin){ 0 };
@@ -242,10 +234,9 @@ Builtin builtin_cast(Oid source, Oid target)
     if (type_is_number(source) && type_is_number(target))
         return find_number_cast(source, target);
     if (type_is_text(source) && (type_is_text(target) || target == TYPE_CHAR))
-        return make_cast(source, target, string_to_string,
-                         target == TYPE_TEXT || target == TYPE_VARCHAR ? EXACT : 0);
+        return make_cast(source, target, string_to_string, 0);
     if (source == TYPE_BOOL && type_is_text(target))
-        return make_cast(source, target, bool_to_string, BUILTIN_INJECTIVE);
+        return make_cast(source, target, bool_to_string, 0);
     if (type_is_text(source) || type_is_text(target))
         return builtin_io_cast(source, target);
     if (datum_element_type(source) && datum_element_type(target)) {
@@ -263,13 +254,7 @@ Builtin builtin_relabel(Oid source, Oid target)
     DatumKind from = datum_kind_of(source), to = datum_kind_of(target);
     Builtin cast = make_cast(source, target, relabel, 0);
 
-    /* Order and equality may change with the label: int4 to oid, varchar to bpchar, citext to text. */
-    if (source == target || (is_object_id(source) && is_object_id(target)) ||
-        ((source == TYPE_VARCHAR || source == TYPE_TEXT) && (target == TYPE_VARCHAR || target == TYPE_TEXT)))
-        cast.traits = EXACT;
-    else if (from == DATUM_INTEGER && to == DATUM_INTEGER)
-        cast.traits = BUILTIN_INJECTIVE;
-    else if (from == DATUM_OPAQUE && to != DATUM_OPAQUE)
+    if (from == DATUM_OPAQUE && to != DATUM_OPAQUE)
         cast.traits = SESSION; /* we only guess at its bytes, so it must not be folded */
     if (from == DATUM_OPAQUE || to == DATUM_OPAQUE || source == TYPE_ANYARRAY)
         cast.kinds[0] = ANY_KIND;

@@ -30,6 +30,7 @@ enum {
     SET = BUILTIN_RETURNS_SET,
     COLLATED = BUILTIN_COLLATED,
     SESSION = BUILTIN_SESSION,
+    NULLABLE = BUILTIN_MAY_BE_NULL,
     ZONED = 1 << 16,    /* SESSION, where a timestamptz is involved */
     VARIADIC = 1 << 17, /* its last argument may repeat */
 };

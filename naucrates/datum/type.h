@@ -1,4 +1,4 @@
-/* What the rest of this folder needs to know about built-in types, and small pieces that it shares. */
+/* Facts about built-in types, and small pieces that the rest of this folder shares. */
 #pragma once
 
 #include "naucrates/datum/datum.h"

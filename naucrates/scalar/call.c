@@ -168,6 +168,11 @@ static bool builtin_is_strict(const Builtin *builtin)
     return builtin->body && !(builtin->traits & BUILTIN_ACCEPTS_NULL);
 }
 
+static bool builtin_is_total(const Builtin *builtin)
+{
+    return builtin_is_strict(builtin) && !(builtin->traits & (BUILTIN_MAY_BE_NULL | BUILTIN_RETURNS_SET));
+}
+
 static unsigned describe_builtin_comparison(Scalar *call)
 {
     const MdOperator *op = call->operator_md;
@@ -199,7 +204,7 @@ static unsigned describe_operator(Catalog *catalog, Scalar *call)
 
     Builtin builtin = call_builtin(call);
     call->strict = (op && op->strict) || (function ? function->strict : builtin_is_strict(&builtin));
-    call->total = call->strict && builtin.body && datum_kind_of(call->args[0]->type) != DATUM_ARRAY;
+    call->total = call->strict && builtin_is_total(&builtin);
     traits |= builtin_traits(&builtin) | TRAIT_LEAKY;
     if (!function && builtin.traits & BUILTIN_SESSION)
         traits |= TRAIT_STABLE;
@@ -216,7 +221,7 @@ static unsigned describe_function(Catalog *catalog, Scalar *call)
     unsigned traits = function_traits(function) | builtin_traits(&builtin);
 
     call->strict = function ? function->strict : builtin_is_strict(&builtin);
-    call->total = call->kind == SCALAR_CAST && builtin.body;
+    call->total = call->strict && builtin_is_total(&builtin);
     if (!function)
         traits |= !builtin.body ? TRAIT_VOLATILE : builtin.traits & BUILTIN_SESSION ? TRAIT_STABLE : 0;
     if (call->kind == SCALAR_FUNCTION)

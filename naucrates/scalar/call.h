@@ -34,6 +34,12 @@ static inline bool collation_is_bytewise(Oid collation)
     return collation == COLLATION_C || collation == COLLATION_POSIX;
 }
 
+/* Are strings equal only when their bytes are? A user's collation may ignore case or accents. */
+static inline bool collation_is_deterministic(Oid collation)
+{
+    return collation < FIRST_USER_OID;
+}
+
 /* A comparison as the set of ways in which its left operand may stand to its right. */
 enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 };
 

@@ -87,7 +87,7 @@ static void admit_unknown(Compiler *compiler, const Scalar *call)
 static void use_builtin(Compiler *compiler, CompiledScalar *node, Builtin builtin)
 {
     node->builtin = builtin;
-    if (builtin.traits & BUILTIN_SESSION ||
+    if (builtin.traits & BUILTIN_SESSION || !collation_is_deterministic(node->source->collation) ||
         (builtin.traits & BUILTIN_COLLATED && !collation_is_bytewise(node->source->collation)))
         compiler->unfoldable = true;
 }

@@ -1,5 +1,6 @@
 #include "naucrates/scalar/order.h"
 
+#include "naucrates/datum/type.h"
 #include "naucrates/scalar/call.h"
 
 #include <math.h>
@@ -12,16 +13,6 @@ static const int64_t FIRST_TIMESTAMP_DAY = -2000000, LAST_TIMESTAMP_DAY = 100000
 int order_compare_values(const void *a, const void *b)
 {
     return datum_compare(*(const SqlValue *)a, *(const SqlValue *)b);
-}
-
-static bool is_integer(Oid type)
-{
-    return type == TYPE_INT2 || type == TYPE_INT4 || type == TYPE_INT8;
-}
-
-static bool is_float(Oid type)
-{
-    return type == TYPE_FLOAT4 || type == TYPE_FLOAT8;
 }
 
 static bool is_text(Oid type)
@@ -38,7 +29,7 @@ bool order_is_known(Oid type, Oid collation)
 
 bool order_same_representation(Oid a, Oid b)
 {
-    return a == b || (is_integer(a) && is_integer(b)) || (is_text(a) && is_text(b));
+    return a == b || (type_is_integer(a) && type_is_integer(b)) || (is_text(a) && is_text(b));
 }
 
 bool order_is_operands_own(const Scalar *test, uint32_t side)
@@ -66,7 +57,7 @@ bool order_cast_is_safe(const Scalar *cast)
         return source == target || (is_text(source) && is_text(target));
     switch (source) {
     case TYPE_INT2:
-        return is_integer(target) || is_float(target) || target == TYPE_NUMERIC;
+        return type_is_integer(target) || type_is_real(target) || target == TYPE_NUMERIC;
     case TYPE_INT4:
         return target == TYPE_INT8 || target == TYPE_FLOAT8 || target == TYPE_NUMERIC;
     case TYPE_INT8:
@@ -86,8 +77,8 @@ bool order_cast_is_rounding(const Scalar *cast)
         return false;
 
     Oid source = cast->args[0]->type;
-    if (is_integer(cast->type))
-        return is_integer(source) || is_float(source) || source == TYPE_NUMERIC;
+    if (type_is_integer(cast->type))
+        return type_is_integer(source) || type_is_real(source) || source == TYPE_NUMERIC;
     return source == TYPE_TIMESTAMP && cast->type == TYPE_DATE;
 }
 
@@ -131,7 +122,7 @@ static Position clamped(Oid type, int64_t value, int side)
 
 static bool locate_among_integers(Arena *arena, SqlValue value, Oid type, Position *position)
 {
-    if (is_integer(value.type)) {
+    if (type_is_integer(value.type)) {
         *position = clamped(type, value.integer, 0);
         return true;
     }
@@ -171,9 +162,9 @@ bool order_locate(Arena *arena, SqlValue value, Oid type, Position *position)
         *position = (Position){ value, 0 };
         return true;
     }
-    if (is_integer(type))
+    if (type_is_integer(type))
         return locate_among_integers(arena, value, type, position);
-    if (is_float(type) && is_float(value.type)) {
+    if (type_is_real(type) && type_is_real(value.type)) {
         position->nearest = datum_real(type, type == TYPE_FLOAT4 ? (float)value.real : value.real);
         position->side = datum_compare(value, position->nearest);
         return true;
@@ -196,7 +187,7 @@ static RangeEnd end_before_rounding(Arena *arena, const Scalar *cast, RangeEnd r
 
     if (datum_is_null(edge) || fabs((double)edge.integer) >= EXACT_HALVES)
         return (RangeEnd){ 0 };
-    if (is_float(type)) {
+    if (type_is_real(type)) {
         edge = datum_real(TYPE_FLOAT8, (double)edge.integer + direction / 2.0);
     } else if (type == TYPE_NUMERIC) {
         edge = datum_numeric(arena, edge.integer * 10 + direction * 5, 1);

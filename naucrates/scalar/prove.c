@@ -152,7 +152,8 @@ static bool values_conflict(ScalarPool *pool, const Scalar *predicate, const Fac
 static bool is_satisfiable_alone(const Fact *fact)
 {
     return fact->term->kind == SCALAR_COMPARE && fact->term->args[0]->type == fact->term->args[1]->type &&
-           fact->term->args[0]->kind == SCALAR_COLUMN && !scalar_is_never_true(fact->term->args[1]);
+           fact->term->args[0]->kind == SCALAR_COLUMN &&
+           !(fact->term->args[1]->kind == SCALAR_CONST && datum_is_null(fact->term->args[1]->value));
 }
 
 static bool facts_conflict(ScalarPool *pool, const Scalar *predicate, ScalarList constraints)
@@ -267,7 +268,8 @@ static const Scalar *equal_constant(ScalarPool *pool, const Scalar *predicate, c
     for (uint32_t i = 0; i < terms.count; i++) {
         const Scalar *term = terms.items[i];
 
-        if (term->kind != SCALAR_COMPARE || term->comparison != CMP_EQ)
+        if (term->kind != SCALAR_COMPARE || term->comparison != CMP_EQ ||
+            !collation_is_deterministic(term->collation))
             continue;
 
         const Scalar *other = term->args[0] == column   ? term->args[1]

@@ -75,8 +75,10 @@ static bool can_compare(const Analysis *analysis, const Scalar *test, uint32_t s
         return false;
     if (analysis->byte_order)
         return true;
-    return needs_order ? order_is_known(type, test->collation)
-                       : datum_knows_equality(type) && datum_kind_of(type) != DATUM_ARRAY;
+    if (needs_order)
+        return order_is_known(type, test->collation);
+    return datum_knows_equality(type) && datum_kind_of(type) != DATUM_ARRAY &&
+           collation_is_deterministic(test->collation);
 }
 
 static bool locate(const Analysis *analysis, const Scalar *operand, SqlValue value, Position *position)

@@ -13,7 +13,7 @@ ScalarPool *fixture_pool(Fixture *fixture);
 const MdRelation *fixture_relation(Fixture *fixture, const char *table);
 Stats *fixture_scan(Fixture *fixture, const char *table);
 
-/* Reads prefix notation: (and (>= size 10) (in color 'red' 'blue') (< day @2001-01-01) (= id $outer)). */
+/* In the notation of tests/scalar/notation.h. `$outer` is a column of no table. */
 const Scalar *fixture_scalar(Fixture *fixture, const char *text);
 /* Names with spaces between them. */
 ColSet fixture_columns(Fixture *fixture, const char *names);

@@ -1,5 +1,5 @@
 test('stats',
   executable('test_stats',
     files('fixture.c', 'tables.c', 'test_filter.c', 'test_group.c', 'test_join.c', 'test_metadata.c'),
-    dependencies: [test_support, naucrates]),
+    dependencies: scalar_notation),
   timeout: 600)

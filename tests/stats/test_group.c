@@ -35,7 +35,7 @@ static const char *const computed[] = {
     "(+ size 1)",
     "(% id 7)",
     "(/ id 100)",
-    "(int8 city)",
+    "(::int8 city)",
     "(date_part 'year' day)",
     "(date_part 'month' day)",
     "(if sold 'a' (if (< size 5) 'b' 'a'))",

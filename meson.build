@@ -24,6 +24,9 @@ subdir('gpdbcost')
 subdir('gpopt')
 subdir('translate')
 subdir('executor')
+if import('fs').exists('translate/planner.c')
+  subdir('include')
+endif
 
 # The executables are declared here so that they land at the top of the build folder.
 with_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()

@@ -27,7 +27,8 @@ static ArenaBlock *allocate_block(Arena *arena, size_t size)
     if (task->memory_limit && task->memory_used + size > task->memory_limit)
         gpos_raise(task, ERROR_MEMORY, "the memory budget of %zu bytes is used up", task->memory_limit);
 
-    ArenaBlock *block = malloc(sizeof *block + size);
+    bool is_sabotaged = task->allocations_to_failure && --task->allocations_to_failure == 0;
+    ArenaBlock *block = is_sabotaged ? NULL : malloc(sizeof *block + size);
     if (!block)
         gpos_raise(task, ERROR_MEMORY, "out of memory");
     block->size = size;
@@ -44,6 +45,9 @@ void *arena_alloc_in_new_block(Arena *arena, size_t size)
 
     size_t usual = arena->blocks ? 4 * arena->blocks->size : SMALLEST_BLOCK;
     usual = usual < LARGEST_BLOCK ? usual : LARGEST_BLOCK;
+    if (arena->task->allocations_to_failure)
+        usual = size;
+
     ArenaBlock *block = allocate_block(arena, size > usual ? size : usual);
 
     if (size > usual && arena->blocks) { /* an outsize request leaves the current block in use */

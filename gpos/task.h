@@ -35,9 +35,12 @@ typedef struct Task {
     size_t memory_limit; /* bytes over all of the task's arenas; 0 for none */
     size_t memory_used;
     size_t memory_peak;
-    size_t stack_limit; /* bytes below the outermost gpos_try(); 0 for the default */
+    size_t stack_limit; /* bytes below the outermost gpos_try(), if the thread has them; 0 for the default */
     bool (*is_cancelled)(void *argument);
     void *cancel_argument;
+    /* For tests. Unless it is 0, each allocation counts it down and has a block to itself, which a sanitizer
+     * can guard. The one that reaches 0 fails. */
+    uint64_t allocations_to_failure;
 
     Trap *trap;
     uintptr_t stack_floor;

@@ -77,7 +77,8 @@ typedef struct MinkeSetting {
 /* Describes the settings from index 0 up. Returns false past the last. */
 MINKE_API bool minke_describe_setting(size_t index, MinkeSetting *setting);
 
-/* Bytes. The heap has no limit, and the stack one of 4 MiB below the call, where 0 is given. */
+/* Bytes. Where 0 is given the heap has no limit, and the stack one of 4 MiB below the call. A thread's stack
+ * is never overrun; a coroutine has to state its own. */
 MINKE_API void minke_limit_memory(MinkeJob *job, size_t heap, size_t stack);
 
 /* The callback is polled often, on the calling thread. Once it returns true the call ends as cancelled. */
@@ -89,7 +90,14 @@ MINKE_API void minke_on_cancel(MinkeJob *job, bool (*is_cancelled)(void *context
  * by a job whose input holds metadata. */
 typedef bool MinkeFetch(void *context, const char *element, const char *mdid, MinkeRequest *request);
 MINKE_API void minke_on_metadata(MinkeJob *job, MinkeCache *cache, MinkeFetch *fetch, void *context);
-/* Each copies the object. They return false when it is refused, and the job then fails with the cause. */
+
+/* Constants on demand, so that Minke can simplify and prune by the host's own functions and types. The
+ * callback gets an immutable scalar that reads no column, and replies with a ConstValue. It may decline or
+ * fail as a MinkeFetch does. It should decline an expression that raises an error. */
+typedef bool MinkeEvaluate(void *context, const MinkeNode *scalar, MinkeRequest *request);
+MINKE_API void minke_on_constant(MinkeJob *job, MinkeEvaluate *evaluate, void *context);
+
+/* Each copies the reply. They return false when it is refused, and the job then fails with the cause. */
 MINKE_API bool minke_reply_text(MinkeRequest *request, const char *text, size_t length);
 MINKE_API bool minke_reply_tree(MinkeRequest *request, const MinkeNode *object);
 
@@ -131,6 +139,8 @@ MINKE_API const char *minke_node_name(const MinkeNode *node);
 MINKE_API const MinkeNode *minke_node_child(const MinkeNode *node, size_t index); /* NULL past the last */
 /* NULL when the node has no such attribute. */
 MINKE_API const char *minke_node_get(MinkeJob *job, const MinkeNode *node, const char *name);
+/* The element and all inside it as XML, with no envelope. */
+MINKE_API const char *minke_node_text(MinkeJob *job, const MinkeNode *node);
 
 /* For hosts that are built with Minke's sources, and so can use naucrates/ directly. */
 struct MdCache;
@@ -139,13 +149,13 @@ struct Minidump;
 struct SearchReport;
 
 /* Like minke_on_metadata(), without text or copies. The provider is copied; the cache may be NULL. */
-MINKE_API void minke_use_provider(MinkeJob *job, struct MdCache *cache, const struct MdProvider *provider);
+void minke_use_provider(MinkeJob *job, struct MdCache *cache, const struct MdProvider *provider);
 /* Takes the place of all input so far. What the dump points to must outlive the job. */
-MINKE_API MinkeStatus minke_use_minidump(MinkeJob *job, const struct Minidump *dump);
+MinkeStatus minke_use_minidump(MinkeJob *job, const struct Minidump *dump);
 /* The job's input, with the dialect and the number of segments that its settings ask for. */
-MINKE_API const struct Minidump *minke_input(const MinkeJob *job);
+const struct Minidump *minke_input(const MinkeJob *job);
 /* minke_optimize(), which also says how the search went. That is slower, but gives the same plan. */
-MINKE_API MinkeStatus minke_optimize_with_report(MinkeJob *job, const struct SearchReport **report);
+MinkeStatus minke_optimize_with_report(MinkeJob *job, const struct SearchReport **report);
 
 #ifdef __cplusplus
 }

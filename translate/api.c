@@ -104,7 +104,8 @@ static void add_input(void *argument)
 
     if (call->dump) {
         job->documents = *call->dump;
-        job->documents.metadata.capacity = job->documents.settings.capacity = 0;
+        job->documents.metadata.capacity = job->documents.settings.capacity =
+            job->documents.evaluations.capacity = 0;
     } else if (call->tree) {
         dxl_validate(&job->task, call->tree);
         minidump_add(&job->input_arena, &job->documents, call->tree);
@@ -150,11 +151,8 @@ static void add_override(void *argument)
     const Call *call = argument;
     MinkeJob *job = call->job;
     Arena *arena = &job->input_arena;
-    DxlNode *setting = dxl_new(arena, DXL_Setting);
+    const DxlNode *setting = setting_new(arena, call->name ? call->name : "", call->text ? call->text : "");
 
-    dxl_set_text(arena, setting, ATTR_Name, call->name ? call->name : "");
-    dxl_set_text(arena, setting, ATTR_Value, arena_strdup(arena, call->text ? call->text : ""));
-    dxl_set_text(arena, setting, ATTR_Name, setting_check(arena, setting));
     vector_push(arena, &job->overrides, setting);
     minidump_add(arena, &job->input, setting);
 }
@@ -192,12 +190,14 @@ static void optimize(void *argument)
     double opening = now_ms();
 
     job->result = (PlanResult){ 0 };
-    job->failure = NULL;
+    job->failure.kind = ERROR_NONE;
     arena_reset(arena);
     gpos_check_cancelled(&job->task);
     job_open_catalog(job);
 
     double start = now_ms();
+    job_offer_constants(job);
+
     Config config = config_resolve(arena, &job->input);
     FeatureSet discouraged = config.settings.discouraged;
     PlanRequest request = { .query = minidump_require_query(&job->task, &job->input),
@@ -225,7 +225,7 @@ MinkeStatus minke_optimize(MinkeJob *job)
 
     if (job && status != MINKE_OK) { /* which also leaves room in the budget for a minidump */
         job->result = (PlanResult){ 0 };
-        job->failure = job->error.message;
+        job->failure = job->error;
         arena_release(&job->plan_arena);
     }
     return status;
@@ -282,11 +282,8 @@ static void write_plan(void *argument)
     MinkeJob *job = call->job;
     double start = now_ms();
 
-    if (job->failure) {
-        Error cause = job->error;
-
-        gpos_rethrow(&job->task, &cause);
-    }
+    if (job->failure.kind)
+        gpos_rethrow(&job->task, &job->failure);
     if (!job->result.plan)
         gpos_raise(&job->task, ERROR_INPUT, "there is no plan before minke_optimize()");
     write_document(call, job->result.plan);
@@ -301,10 +298,13 @@ static void write_minidump(void *argument)
     Minidump dump = job->input;
 
     dump.plan = job->result.plan;
-    dump.stacktrace = job->failure;
-    dump.metadata.capacity = 0;
-    if (job->catalog && job->host.provider.fetch)
+    dump.stacktrace = job->failure.kind ? job->failure.message : NULL;
+    dump.metadata.capacity = dump.settings.capacity = 0;
+    if (job->catalog && job->host.provider.fetch) {
         catalog_export(job->catalog, arena, &dump);
+        /* With those objects in it, the dump might be taken for another dialect. */
+        vector_push(arena, &dump.settings, setting_new(arena, "dialect", dialect_name(dump.dialect)));
+    }
     write_document(call, call->redact ? redact_minidump(arena, &dump) : minidump_to_tree(arena, &dump));
 }
 

@@ -1,17 +1,6 @@
 /* A job's metadata: its input's, then its host's, through a shared cache where there is one. */
-#include "naucrates/dxl/reader.h"
 #include "naucrates/dxl/value.h"
 #include "translate/job.h"
-
-struct MinkeRequest {
-    Arena *arena;
-    Mdid mdid;
-    const char *text; /* the reply in progress */
-    size_t length;
-    const DxlNode *tree;
-    const DxlNode *object;
-    Error error;
-};
 
 /* A MinkeCache is an MdCache under its public name. */
 static MdCache *unwrap(MinkeCache *cache)
@@ -42,53 +31,25 @@ bool minke_cache_invalidate(MinkeCache *cache, const char *mdid)
     return true;
 }
 
-static void take_reply(void *argument)
+static const DxlNode *accept_object(const MinkeRequest *request, const DxlNode *root)
 {
-    MinkeRequest *request = argument;
     Arena *arena = request->arena;
     Minidump reply = { 0 };
 
-    if (request->tree) {
-        dxl_validate(arena->task, request->tree);
-        minidump_add(arena, &reply, dxl_copy(arena, request->tree));
-    } else {
-        minidump_add_text(arena, &reply, NULL, request->text, request->length);
-    }
+    minidump_add(arena, &reply, root);
     if (reply.metadata.count != 1 || dxl_oid(reply.metadata.items[0], ATTR_Mdid) != request->mdid.oid)
         gpos_raise(arena->task, ERROR_INPUT, "it must hold that object and no other");
-    if (reply.metadata.items[0]->tag == DXL_Defect)
-        dxl_raise_defect(arena->task, reply.metadata.items[0]);
-    request->object = reply.metadata.items[0];
-}
-
-bool minke_reply_text(MinkeRequest *request, const char *text, size_t length)
-{
-    request->text = text;
-    request->length = text ? length : 0;
-    request->tree = NULL;
-    return gpos_try(request->arena->task, take_reply, request, &request->error);
-}
-
-bool minke_reply_tree(MinkeRequest *request, const MinkeNode *object)
-{
-    request->length = 0;
-    request->tree = object;
-    return gpos_try(request->arena->task, take_reply, request, &request->error);
+    return reply.metadata.items[0];
 }
 
 static const DxlNode *fetch_by_callback(void *context, Arena *arena, DxlTag tag, Mdid mdid)
 {
     const Host *host = context;
     const char *name = mdid_text(arena, mdid);
-    MinkeRequest request = { arena, mdid };
+    MinkeRequest request = { arena, accept_object, mdid };
     bool succeeded = host->fetch(host->context, dxl_tag_name(tag), name, &request);
 
-    if (request.error.kind)
-        gpos_raise(arena->task, request.error.kind, "the reply for the %s %s, line %u: %s", dxl_tag_name(tag),
-                   name, request.error.line, request.error.message);
-    if (!succeeded)
-        gpos_raise(arena->task, ERROR_HOST, "the host failed to fetch the %s %s", dxl_tag_name(tag), name);
-    return request.object;
+    return request_finish(&request, succeeded, dxl_tag_name(tag), name);
 }
 
 void minke_use_provider(MinkeJob *job, MdCache *cache, const MdProvider *provider)

@@ -24,10 +24,10 @@ typedef struct Config {
 /* In rising order of precedence: the dialect's defaults, OptimizerConfig, trace flags, Setting elements. */
 Config config_resolve(Arena *arena, const Minidump *dump);
 
-/* Applies one Setting element, or raises ERROR_INPUT. */
+/* A Setting element under its proper name, from any spelling of that. Raises ERROR_INPUT for a bad one. */
+const DxlNode *setting_new(Arena *arena, const char *name, const char *value);
+/* Applies one Setting element, or raises likewise. */
 void setting_apply(Arena *arena, Settings *settings, const DxlNode *setting);
-/* Raises likewise, or returns the setting's proper name. */
-const char *setting_check(Arena *arena, const DxlNode *setting);
 
 /* What holds for a dialect when the input says nothing. */
 Settings config_defaults(Dialect dialect);

@@ -1,5 +1,5 @@
-translate_sources = files('api.c', 'api_metadata.c', 'api_tree.c', 'config.c', 'redact.c', 'redact_values.c',
-  'setting.c')
+translate_sources = files('api.c', 'api_constants.c', 'api_metadata.c', 'api_request.c', 'api_tree.c', 'config.c',
+  'redact.c', 'redact_values.c', 'setting.c')
 translate_uses = [get_variable('gpopt', []), gpdbcost, naucrates]
 
 translate = declare_dependency(

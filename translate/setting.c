@@ -11,16 +11,15 @@ typedef enum SettingKind {
     SETTING_SWITCH,
     SETTING_COUNT,
     SETTING_NUMBER,
+    SETTING_COST,
     SETTING_DIALECT,
     SETTING_RULE,
 } SettingKind;
 
 static const char *const accepted_values[] = {
-    [SETTING_FEATURES] = "on, off",
-    [SETTING_SWITCH] = "on, off",
-    [SETTING_COUNT] = "integer",
-    [SETTING_NUMBER] = "number",
-    [SETTING_DIALECT] = "classic, gp5, gp6, gp7, cloudberry, postgres",
+    [SETTING_FEATURES] = "on, off", [SETTING_SWITCH] = "on, off",
+    [SETTING_COUNT] = "integer",    [SETTING_NUMBER] = "number",
+    [SETTING_COST] = "number",      [SETTING_DIALECT] = "classic, gp5, gp6, gp7, cloudberry, postgres",
     [SETTING_RULE] = "rule names",
 };
 
@@ -79,7 +78,7 @@ static const NamedSetting named_settings[] = {
     CAN(in_place_update, "an update without a Split"),
 #undef CAN
 
-#define X(name, unit, value) { "cost_" #name, unit, SETTING_NUMBER, MEMBER(cost.name) },
+#define X(name, unit, value) { "cost_" #name, unit, SETTING_COST, MEMBER(cost.name) },
     COST_PARAMETERS(X)
 #undef X
 };
@@ -156,25 +155,42 @@ static void disable_rules(Arena *arena, Settings *settings, const DxlNode *setti
     } while (*next++);
 }
 
-static const NamedSetting *find_setting(Task *task, const DxlNode *setting)
+static const NamedSetting *find_setting(const char *name)
 {
-    const char *name = dxl_text(setting, ATTR_Name);
-
     for (size_t i = 0; i < COUNT_OF(named_settings); i++)
-        if (spells(name, named_settings[i].name))
+        if (*name == *named_settings[i].name && strcmp(name, named_settings[i].name) == 0)
             return &named_settings[i];
-    dxl_raise(task, setting, ERROR_INPUT, "there is no setting \"%.60s\"; `minke settings` lists them", name);
+    return NULL;
 }
 
-const char *setting_check(Arena *arena, const DxlNode *setting)
+static const char *proper_name(const char *given)
 {
+    const NamedSetting *row = find_setting(given);
+
+    for (size_t i = 0; !row && i < COUNT_OF(named_settings); i++)
+        if (spells(given, named_settings[i].name))
+            row = &named_settings[i];
+    return row ? row->name : given;
+}
+
+const DxlNode *setting_new(Arena *arena, const char *name, const char *value)
+{
+    DxlNode *setting = dxl_new(arena, DXL_Setting);
+
+    dxl_set_text(arena, setting, ATTR_Name, proper_name(name));
+    dxl_set_text(arena, setting, ATTR_Value, arena_strdup(arena, value));
     setting_apply(arena, &(Settings){ 0 }, setting);
-    return find_setting(arena->task, setting)->name;
+    return setting;
 }
 
 void setting_apply(Arena *arena, Settings *settings, const DxlNode *setting)
 {
-    const NamedSetting *row = find_setting(arena->task, setting);
+    const NamedSetting *row = find_setting(dxl_text(setting, ATTR_Name));
+
+    if (!row)
+        dxl_raise(arena->task, setting, ERROR_INPUT,
+                  "there is no setting \"%.60s\"; `minke settings` lists them", dxl_text(setting, ATTR_Name));
+
     void *member = row->kind == SETTING_FEATURES ? NULL : (char *)settings + row->target;
     Dialect dialect = DIALECT_CLASSIC;
 
@@ -191,6 +207,9 @@ void setting_apply(Arena *arena, Settings *settings, const DxlNode *setting)
         break;
     case SETTING_NUMBER:
         *(double *)member = read_number(arena, setting);
+        break;
+    case SETTING_COST:
+        (void)cost_model_set(&settings->cost, row->name + strlen("cost_"), read_number(arena, setting));
         break;
     case SETTING_DIALECT: /* the minidump has applied it, since all defaults follow from it */
         if (!dialect_from_name(dxl_text(setting, ATTR_Value), &dialect))
@@ -222,6 +241,7 @@ static void describe_standard(const NamedSetting *row, char *text, size_t size)
         g_snprintf(text, size, "%u", *(const uint32_t *)member);
         break;
     case SETTING_NUMBER:
+    case SETTING_COST:
         g_ascii_formatd(text, (int)size, "%.9g", *(const double *)member);
         break;
     case SETTING_DIALECT:

@@ -104,6 +104,9 @@ static void gather(Arena *arena, Minidump *dump, const DxlNode *node)
     case DXL_Setting:
         vector_push(arena, &dump->settings, node);
         break;
+    case DXL_Evaluation:
+        vector_push(arena, &dump->evaluations, node);
+        break;
     case DXL_Stacktrace:
         dump->stacktrace = dxl_text(node, ATTR_Text);
         break;
@@ -207,6 +210,8 @@ const DxlNode *minidump_to_tree(Arena *arena, const Minidump *dump)
     add_if_any(arena, thread, dump->search_strategy);
     for (uint32_t i = 0; i < dump->settings.count; i++)
         dxl_add(arena, thread, dump->settings.items[i]);
+    for (uint32_t i = 0; i < dump->evaluations.count; i++)
+        dxl_add(arena, thread, dump->evaluations.items[i]);
 
     DxlNode *metadata = dxl_add_new(arena, thread, DXL_Metadata);
     dxl_set_text(arena, metadata, ATTR_SystemIds, "0.GPDB");

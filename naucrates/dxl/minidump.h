@@ -14,10 +14,11 @@ typedef struct Minidump {
     const DxlNode *trace_flags;       /* these two may stand inside OptimizerConfig or beside it */
     const DxlNode *plan_hint;
     const DxlNode *search_strategy;
-    VECTOR(const DxlNode *) settings; /* Setting elements: the overrides of the run that wrote the dump */
-    const char *comment;              /* usually the query's SQL */
-    const char *stacktrace;           /* why the run that wrote the dump failed */
-    const char *file;                 /* the first document's name */
+    VECTOR(const DxlNode *) settings;    /* Setting elements: the overrides of the run that wrote the dump */
+    VECTOR(const DxlNode *) evaluations; /* Evaluation elements: constants that its host computed */
+    const char *comment;                 /* usually the query's SQL */
+    const char *stacktrace;              /* why the run that wrote the dump failed */
+    const char *file;                    /* the first document's name */
 
     const DxlNode *plan_defect; /* why `plan` is NULL although a document held one */
     Dialect dialect;            /* detected from all that was added so far */

@@ -11,15 +11,18 @@
 #include <glib.h>
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* libxml2 hands over five pointers per attribute. */
-enum { ATTRIBUTE_NAME, ATTRIBUTE_VALUE = 3, ATTRIBUTE_END, ATTRIBUTE_STRIDE };
+enum { ATTRIBUTE_NAME, ATTRIBUTE_PREFIX, ATTRIBUTE_VALUE = 3, ATTRIBUTE_END, ATTRIBUTE_STRIDE };
 
 enum {
     READ_SIZE = 32 << 10,        /* bytes per system call */
     ELEMENTS_PER_POLL = 1 << 12, /* between checks for cancellation: about a millisecond */
 };
+
+static const char TOO_MANY_ATTRIBUTES[] = "attributes on one element";
 
 typedef struct Source {
     const char *next; /* bytes that libxml2 has not taken yet */
@@ -27,6 +30,8 @@ typedef struct Source {
     int descriptor; /* where more come from, or -1 */
     char *buffer;
     size_t taken;
+    size_t size;    /* of the whole; 0 when unknown */
+    size_t pending; /* taken since libxml2 last reported anything */
 } Source;
 
 /* libxml2 interns names, so each is looked up in the vocabulary once and then known by its address. */
@@ -81,6 +86,19 @@ static void fail_with_errno(Reader *reader)
     fail(reader, ERROR_INPUT, 0, "cannot be read: ", g_strerror(errno));
 }
 
+/* Returns false, having failed the reading, when the amount is past the limit. */
+static bool is_within(Reader *reader, size_t amount, size_t limit, const char *what)
+{
+    char excess[80];
+
+    if (amount <= limit)
+        return true;
+    (void)snprintf(excess, sizeof excess, "%zu %s", limit, what);
+    fail(reader, ERROR_LIMIT, reader->source.taken ? current_line(reader) : 0, "there are more than ",
+         excess);
+    return false;
+}
+
 static bool has_address(const void *known, const void *name)
 {
     return ((const KnownName *)known)->name == name;
@@ -110,7 +128,7 @@ static void read_attributes(Reader *reader, DxlNode *node)
         DxlKey key = number_of(reader, &reader->keys, attribute[ATTRIBUTE_NAME]);
         size_t length = (size_t)(attribute[ATTRIBUTE_END] - attribute[ATTRIBUTE_VALUE]);
 
-        if (key == DXL_KEY_COUNT || key == ATTR_Text)
+        if (key == DXL_KEY_COUNT || key == ATTR_Text || attribute[ATTRIBUTE_PREFIX])
             continue;
         node->attrs.items[node->attrs.count] =
             dxl_read_attribute(reader->arena, node, key, (const char *)attribute[ATTRIBUTE_VALUE], length);
@@ -236,8 +254,9 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix G
 {
     Reader *reader = context;
 
-    if (++reader->depth > DXL_MAX_DEPTH) {
-        fail(reader, ERROR_LIMIT, current_line(reader), "elements are nested more than 20000 deep", "");
+    reader->source.pending = 0;
+    if (!is_within(reader, ++reader->depth, DXL_MAX_DEPTH, "levels of elements") ||
+        !is_within(reader, (size_t)attribute_count, DXL_MAX_ATTRIBUTES, TOO_MANY_ATTRIBUTES)) {
         xmlStopParser(reader->parser);
         return;
     }
@@ -252,6 +271,7 @@ static void on_end(void *context, const xmlChar *name G_GNUC_UNUSED, const xmlCh
 {
     Reader *reader = context;
 
+    reader->source.pending = 0;
     attempt(reader, close_element);
     if (reader->depth-- == reader->skip_beyond)
         reader->skip_beyond = 0;
@@ -262,6 +282,7 @@ static void on_characters(void *context, const xmlChar *text, int length)
     Reader *reader = context;
     DxlTag tag = reader->open.count ? reader->open.items[reader->open.count - 1].node->tag : DXL_TAG_COUNT;
 
+    reader->source.pending = 0;
     if (tag != DXL_Comment && tag != DXL_Stacktrace)
         return;
     reader->text = text;
@@ -273,6 +294,7 @@ static void on_comment(void *context, const xmlChar *text)
 {
     Reader *reader = context;
 
+    reader->source.pending = 0;
     if (reader->remark ||
         (reader->open.count && !is_envelope(reader->open.items[reader->open.count - 1].node)))
         return;
@@ -318,14 +340,28 @@ static bool refill(Reader *reader)
     return true;
 }
 
+/* These must be caught in the middle of a tag, while libxml2 asks for more of it. Its table of attributes is
+ * up to twice as large as it need be. */
+static void check_parser_limits(Reader *reader)
+{
+    const xmlParserCtxt *parser = reader->parser;
+
+    (void)(is_within(reader, reader->source.pending, DXL_MAX_MARKUP_BYTES, "bytes in one tag or comment") &&
+           is_within(reader, (size_t)parser->maxatts / ATTRIBUTE_STRIDE / 3, DXL_MAX_ATTRIBUTES,
+                     TOO_MANY_ATTRIBUTES) &&
+           is_within(reader, (size_t)parser->nsNr / 2, DXL_MAX_NAMESPACES, "namespaces") &&
+           is_within(reader, (size_t)xmlDictSize(parser->dict), DXL_MAX_NAMES, "distinct names"));
+}
+
 /* After any error the input simply ends, which stops libxml2 from wherever it is. */
 static int on_read(void *context, char *buffer, int room)
 {
     Reader *reader = context;
     Source *source = &reader->source;
 
-    if (source->taken + source->left > DXL_MAX_BYTES)
-        fail(reader, ERROR_LIMIT, 0, "the document is larger than 1 GiB", "");
+    if (is_within(reader, MAX(source->size, source->taken), DXL_MAX_BYTES, "bytes in the document") &&
+        source->taken)
+        check_parser_limits(reader);
     if (reader->error.kind || (!source->left && source->descriptor >= 0 && !refill(reader)))
         return 0;
     if (!source->taken && !source->left)
@@ -338,6 +374,7 @@ static int on_read(void *context, char *buffer, int room)
     }
     source->left -= length;
     source->taken += length;
+    source->pending += length;
     return (int)length;
 }
 
@@ -365,8 +402,10 @@ static void parse(Reader *reader)
 
     reader->parser = xmlCreateIOParserCtxt(&handler, reader, on_read, NULL, reader, XML_CHAR_ENCODING_NONE);
     if (reader->parser) {
-        /* With no DTD, NOENT only decodes &amp; and its kin. HUGE gives way to our own limits. */
-        xmlCtxtUseOptions(reader->parser, XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE);
+        /* With no DTD, NOENT only decodes &amp; and its kin. HUGE gives way to our own limits,
+         * and NSCLEAN keeps a repeated declaration from counting against them. */
+        xmlCtxtUseOptions(reader->parser,
+                          XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NSCLEAN);
         if (xmlParseDocument(reader->parser) != 0 || reader->depth || !reader->finished.count)
             fail(reader, ERROR_INPUT, current_line(reader), "malformed XML", "");
         xmlFreeParserCtxt(reader->parser);
@@ -399,7 +438,7 @@ const DxlNode *dxl_read(Arena *arena, const char *name, const char *bytes, size_
 {
     Reader reader = start_reading(arena, name, strictness);
 
-    reader.source = (Source){ .next = bytes, .left = length, .descriptor = -1 };
+    reader.source = (Source){ .next = bytes, .left = length, .size = length, .descriptor = -1 };
     parse(&reader);
     return finish_reading(&reader);
 }
@@ -408,12 +447,15 @@ const DxlNode *dxl_read_file(Arena *arena, const char *path, DxlStrictness stric
 {
     bool is_standard_input = strcmp(path, "-") == 0;
     Reader reader = start_reading(arena, is_standard_input ? "standard input" : path, strictness);
+    struct stat status;
 
     reader.source.buffer = arena_alloc(&reader.scratch, READ_SIZE);
     reader.source.descriptor = is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (reader.source.descriptor < 0) {
         fail_with_errno(&reader);
     } else {
+        if (fstat(reader.source.descriptor, &status) == 0 && S_ISREG(status.st_mode))
+            reader.source.size = (size_t)status.st_size;
         parse(&reader);
         if (!is_standard_input)
             close(reader.source.descriptor);

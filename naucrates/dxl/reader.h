@@ -9,6 +9,12 @@
 enum {
     DXL_MAX_DEPTH = 20000,   /* elements; a plan that joins 1,000 tables nests about 3,000 */
     DXL_MAX_BYTES = 1 << 30, /* per document */
+    DXL_MAX_MARKUP_BYTES =
+        16 << 20, /* per tag or XML comment, which libxml2 holds whole and outside our budget */
+    /* libxml2 takes quadratic time over each of these. DXL itself has about 500 names. */
+    DXL_MAX_ATTRIBUTES = 256, /* per element */
+    DXL_MAX_NAMESPACES = 256, /* declared around one element */
+    DXL_MAX_NAMES = 4096,     /* distinct ones per document */
 };
 
 typedef enum DxlStrictness {

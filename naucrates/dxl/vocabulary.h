@@ -306,6 +306,7 @@ typedef enum DxlKind {
     X(Stacktrace, SECTION, (), EMPTY) \
     X(Defect, METADATA, (ATTR_Name, ATTR_ErrorMessage), EMPTY) \
     X(Setting, SECTION, (ATTR_Name, ATTR_Value), EMPTY) \
+    X(Evaluation, SECTION, (), LIST(ONE(SCALAR), ONE(ConstValue))) \
     X(OptimizerConfig, SECTION, (), SET(MAYBE(EnumeratorConfig), MAYBE(StatisticsConfig), \
       MAYBE(CTEConfig), MAYBE(WindowOids), MAYBE(CostModelConfig), MAYBE(Hint), MAYBE(PlanHint), \
       MAYBE(TraceFlags))) \

@@ -23,8 +23,10 @@ void md_cache_clear(MdCache *cache);
 /* The catalog lives in the arena and raises on its task. Without a cache (NULL) it decodes into the arena,
  * and need not be closed. All catalogs over one cache must have providers that agree. */
 Catalog *catalog_open(Arena *arena, MdCache *cache, MdProvider provider);
+/* The evaluator is borrowed, and may be NULL. */
+void catalog_use_evaluator(Catalog *catalog, const MdEvaluator *evaluator);
 /* Call it after an error too, before the arena is released. Accepts NULL. */
 void catalog_close(Catalog *catalog);
 
-/* Adds to the dump's metadata every element that this catalog's answers came from. */
+/* Adds to the dump's metadata every element that this catalog's answers came from, unless it is there. */
 void catalog_export(Catalog *catalog, Arena *arena, Minidump *dump);

@@ -7,6 +7,7 @@ struct Catalog {
     Arena *arena;
     MdCache *cache; /* or NULL */
     MdProvider provider;
+    const MdEvaluator *evaluator;
     HashSet holds;
     MdHold *newest_hold;
     MdEntry *decoding; /* the entry whose decoder is running, which depends on whatever is looked up */
@@ -26,6 +27,16 @@ Catalog *catalog_open(Arena *arena, MdCache *cache, MdProvider provider)
 {
     return arena_copy(arena, &(Catalog){ .arena = arena, .cache = cache, .provider = provider },
                       sizeof(Catalog));
+}
+
+void catalog_use_evaluator(Catalog *catalog, const MdEvaluator *evaluator)
+{
+    catalog->evaluator = evaluator;
+}
+
+const MdEvaluator *md_evaluator(const Catalog *catalog)
+{
+    return catalog ? catalog->evaluator : NULL;
 }
 
 void catalog_close(Catalog *catalog)
@@ -198,12 +209,27 @@ static bool is_entry(const void *entry, const void *other)
     return entry == other;
 }
 
-static bool is_element_for(const void *entry, const void *key)
+static MdKey key_of_element(const DxlNode *element)
 {
-    MdKey known = ((const MdEntry *)entry)->key;
+    return (MdKey){ md_request_tag(element), dxl_mdid(element, ATTR_Mdid) };
+}
 
-    known.decoder = ((const MdKey *)key)->decoder;
-    return md_key_equal(&known, key);
+static bool is_element_for(const void *element, const void *key)
+{
+    MdKey own = key_of_element(element);
+
+    return md_key_equal(&own, key);
+}
+
+/* Returns false if the set already has an element for that object. */
+static bool add_element(Arena *arena, HashSet *elements, const DxlNode *element)
+{
+    MdKey key = key_of_element(element);
+
+    if (hash_set_find(elements, md_key_hash(&key), is_element_for, &key))
+        return false;
+    hash_set_add(arena, elements, md_key_hash(&key), (void *)element);
+    return true;
 }
 
 void catalog_export(Catalog *catalog, Arena *arena, Minidump *dump)
@@ -212,6 +238,8 @@ void catalog_export(Catalog *catalog, Arena *arena, Minidump *dump)
     HashSet visited = { 0 };
     HashSet exported = { 0 };
 
+    for (uint32_t i = 0; i < dump->metadata.count; i++)
+        (void)add_element(arena, &exported, dump->metadata.items[i]);
     for (const MdHold *hold = catalog->newest_hold; hold; hold = hold->next)
         if (hold->entry)
             vector_push(arena, &pending, hold->entry);
@@ -225,9 +253,7 @@ void catalog_export(Catalog *catalog, Arena *arena, Minidump *dump)
         hash_set_add(arena, &visited, hash, entry);
         for (uint32_t i = 0; i < entry->sources.count; i++)
             vector_push(arena, &pending, entry->sources.items[i]);
-        if (entry->element && !hash_set_find(&exported, hash, is_element_for, &entry->key)) {
-            hash_set_add(arena, &exported, hash, entry);
+        if (entry->element && add_element(arena, &exported, entry->element))
             vector_push(arena, &dump->metadata, entry->element);
-        }
     }
 }

@@ -34,6 +34,17 @@ const MdOperator *md_comparison(Catalog *catalog, Oid left, Oid right, Compariso
  * date and timestamp do not. */
 bool md_is_default_comparison(Catalog *catalog, const MdOperator *op);
 
+/* A host that computes what we cannot: its own functions, types and collations. */
+typedef struct MdEvaluator {
+    /* The ConstValue of an immutable scalar that reads no column, or NULL if the host declines. May raise. */
+    const DxlNode *(*evaluate)(void *context, const DxlNode *scalar);
+    void *context;
+    Dialect dialect; /* in which it wants the scalar */
+} MdEvaluator;
+
+/* NULL when there is no such host. */
+const MdEvaluator *md_evaluator(const Catalog *catalog);
+
 /* Anything else that is decoded from one object, such as a histogram or a partition layout, and is worth
  * caching. `decode` runs on first use, allocates its result in `arena`, and may look up other objects. */
 typedef struct MdDecoder {

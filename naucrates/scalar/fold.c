@@ -1,6 +1,7 @@
 /* The values of expressions that read no row. */
 #include "naucrates/scalar/call.h"
 #include "naucrates/scalar/compiled.h"
+#include "naucrates/scalar/dxl.h"
 #include "naucrates/scalar/ranges.h"
 
 /* Bytes. They keep repeat('x', 1e9) from being computed, or put into a plan, while planning. */
@@ -27,6 +28,23 @@ static void keep(void *argument)
     folding->value = datum_copy(folding->result_arena, folding->value);
 }
 
+static bool fold_by_host(ScalarPool *pool, const Scalar *scalar, SqlValue *value)
+{
+    const MdEvaluator *host = md_evaluator(pool->catalog);
+    const DxlNode *constant =
+        host ? host->evaluate(host->context, scalar_to_dxl(&(ScalarWriter){ pool, host->dialect }, scalar))
+             : NULL;
+
+    if (!constant)
+        return false;
+    *value = datum_from_dxl(pool->arena, constant);
+    if (value->type != scalar->type)
+        gpos_raise(pool->arena->task, ERROR_INPUT,
+                   "the host computed a value of type %u, where type %u was wanted", value->type,
+                   scalar->type);
+    return true;
+}
+
 static bool fold(ScalarPool *pool, const Scalar *scalar, SqlValue *value)
 {
     Task task = { .memory_limit = FOLDING_MEMORY, .stack_limit = FOLDING_STACK };
@@ -34,8 +52,11 @@ static bool fold(ScalarPool *pool, const Scalar *scalar, SqlValue *value)
     Folding folding = { compile_for_folding(pool, scalar), &scratch, pool->arena };
     Error error;
 
+    if (!folding.compiled)
+        return fold_by_host(pool, scalar, value);
+
     bool folded =
-        folding.compiled && gpos_try(&task, evaluate, &folding, &error) &&
+        gpos_try(&task, evaluate, &folding, &error) &&
         (folding.value.kind != DATUM_STRING || folding.value.bytes->length <= LONGEST_FOLDED_STRING);
     bool kept = !folded || !scratch.size || gpos_try(pool->arena->task, keep, &folding, &error);
 

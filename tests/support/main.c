@@ -1,6 +1,7 @@
 /* The main of every C test program, and the fixture around each test. */
 #include "tests/support/test.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /* Seconds. Only a hang takes this long, even under sanitizers on a busy machine. */
@@ -38,6 +39,16 @@ Error test_catch(Arena *arena, void (*body)(Arena *arena, const void *argument),
 
     (void)gpos_try(arena->task, make_call, &(Call){ body, arena, argument }, &error);
     return error;
+}
+
+void test_on_thread(size_t stack, void *(*body)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    ck_assert(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, stack) == 0);
+    ck_assert(pthread_create(&thread, &attributes, body, argument) == 0 && pthread_join(thread, NULL) == 0);
+    pthread_attr_destroy(&attributes);
 }
 
 typedef struct Row {

@@ -37,6 +37,9 @@ void test_run(TestBody *body, int row);
 /* What body(arena, argument) raises; its kind is ERROR_NONE if it returns. */
 Error test_catch(Arena *arena, void (*body)(Arena *arena, const void *argument), const void *argument);
 
+/* Runs body(argument) to its end on a new thread whose stack has this many bytes. */
+void test_on_thread(size_t stack, void *(*body)(void *), void *argument);
+
 #define assert_contains(text, fragment)                                                        \
     do {                                                                                       \
         const char *text_ = (text), *fragment_ = (fragment);                                   \

@@ -42,8 +42,42 @@ static void own_values(Session *session, const GOptionEntry *table)
     }
 }
 
+/* Whether the argument starts with "-X", where X is an option that takes a value. */
+static bool starts_with_letter_option(const Usage *usage, const char *argument)
+{
+    for (const GOptionEntry *const *table = usage->tables; *table; table++) {
+        for (const GOptionEntry *option = *table; option->long_name; option++) {
+            if (argument[0] == '-' && option->short_name && option->short_name == argument[1])
+                return option->arg != G_OPTION_ARG_NONE;
+        }
+    }
+    return false;
+}
+
+/* GLib takes "-j 4" but not "-j4". */
+static char **detach_values(Arena *arena, const Usage *usage, char **arguments)
+{
+    VECTOR(char *) words = { 0 };
+    bool has_ended = false;
+
+    for (; *arguments; arguments++) {
+        char *word = *arguments;
+
+        has_ended = has_ended || strcmp(word, "--") == 0;
+        if (!has_ended && starts_with_letter_option(usage, word) && word[2]) {
+            vector_push(arena, &words, arena_strndup(arena, word, 2));
+            word += 2;
+        }
+        vector_push(arena, &words, word);
+    }
+    vector_push(arena, &words, NULL);
+    return words.items;
+}
+
 char **options_parse(Session *session, const Usage *usage, char **arguments)
 {
+    arguments = detach_values(&session->arena, usage, arguments);
+
     gboolean help = false;
     gboolean version = false;
     char **operands = NULL;

@@ -29,7 +29,8 @@ void invocation_parse(Invocation *invocation, const GOptionEntry *options)
     const GOptionEntry common[] = {
         OPTION_TEXT("segments", 0, &segments, "N", "plan for N segments, whatever the input says"),
         OPTION_TEXT("threads", 0, &threads, "N", "use up to N threads on one query"),
-        OPTION_TEXT("dialect", 0, &dialect, "NAME", "classic, gp6, gp7 or postgres; detected by default"),
+        OPTION_TEXT("dialect", 0, &dialect, "NAME",
+                    "classic, gp5, gp6, gp7, cloudberry or postgres; else detected"),
         OPTION_LIST("set", 0, &settings, "NAME=VALUE", "change a setting; 'minke settings' lists them"),
         { 0 },
     };

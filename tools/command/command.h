@@ -1,19 +1,5 @@
-/* What the subcommands of `minke` share. To add one, write a file that defines a Command, declare it below,
- * and list it in main.c and meson.build:
- *
- *     static ExitStatus count(Invocation *invocation)
- *     {
- *         const char *output = NULL;
- *         const GOptionEntry options[] = { OPTION_TEXT("output", 'o', &output, "OUT", "write to OUT"), { 0 }
- * };
- *
- *         invocation_parse(invocation, options);
- *         invocation_load(invocation);
- *         const DxlNode *plan = invocation_plan(invocation, NULL);
- *         ...
- *         invocation_write(invocation, output, text.bytes, text.length);
- *         return EXIT_DONE;
- *     }
+/* What the subcommands of `minke` share. To add one, write a file that defines a Command, as explain.c does,
+ * declare it below, and list it in main.c and meson.build.
  *
  * An error raised on the invocation's session ends the command with its message and exit status. */
 #pragma once

@@ -71,8 +71,7 @@ static void answer_from_catalog(Exchange *exchange, const Snapshot *snapshot, Se
     ask_for(exchange, wanted);
 }
 
-/* A catalog that does not exist is an empty one, so a client refills a new copy of the server like any other.
- */
+/* A catalog that does not exist is an empty one, so a client fills a new server as it refills any other. */
 static void serve_query(Exchange *exchange, SessionBody *answer, bool only_plans)
 {
     Session *session = &exchange->session;

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 MINKE = os.environ.get("MINKE", str(ROOT / "build/minke"))
 SERVER = os.environ.get("MINKE_SERVER", str(ROOT / "build/minke-server"))
-SANITIZED = bool(os.environ.get("MINKE_SANITIZED"))
+BUILD = Path(os.environ.get("MINKE_BUILD", ROOT / "build"))
 
 EXAMPLES = ROOT / "data/minidumps"
 TABLES = EXAMPLES / "tables"
@@ -43,17 +43,12 @@ def with_hostile_name(dump):
     return dump.replace('Name="regions"', f'Name="{escaped}"').replace("SELECT", HOSTILE_NAME)
 
 
-def star_join(tables):
-    """A minidump that joins `customers` to itself many times, to keep the optimizer busy."""
-    dump = REGIONS.read_text()
-    get = re.search(r"(?s)<dxl:LogicalGet>.*?</dxl:LogicalGet>", dump)[0]
-    gets = (re.sub(r'ColId="(\d+)"', lambda m: f'ColId="{int(m[1]) + 10 * i}"', get) for i in range(tables))
-    ident = '<dxl:Ident ColId="{}" ColName="c" TypeMdid="0.23.1.0"/>'.format
-    keys = (f'<dxl:Comparison ComparisonOperator="=" OperatorMdid="0.96.1.0">{ident(10 * (i // 3) + 3)}'
-            f'{ident(10 * i + 1)}</dxl:Comparison>' for i in range(1, tables))
-    return dump.replace(section(dump, "Query"), (
-        f'<dxl:Query><dxl:OutputColumns>{ident(1)}</dxl:OutputColumns><dxl:CTEList/><dxl:LogicalJoin JoinType="Inner">'
-        f'{"".join(gets)}<dxl:And>{"".join(keys)}</dxl:And></dxl:LogicalJoin></dxl:Query>'))
+def generated(shape, size):
+    """One of the benchmark's inputs, to keep the optimizer busy."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = subprocess.check_output([sys.executable, ROOT / "tools/bench/generate.py", folder, f"{shape}-{size}"],
+                                       text=True)
+        return Path(path.strip()).read_text()
 
 
 def json_lines(text):

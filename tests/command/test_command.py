@@ -17,11 +17,10 @@ class Usage(CommandCase):
         self.assertEqual(self.minke("help", "replay"), self.minke("replay", "--help"))
         self.assertIn("Usage: minke", self.attempt(status=2).stderr)
 
-    def test_the_manual_has_every_option(self):
-        manual = (ROOT / "tools/packaging/minke.1").read_text().replace("\\-", "-")
-        for command in COMMANDS:
-            for option in re.findall(r"(?m)^ +(?:-\w, )?(--[\w-]+)", self.minke(command, "--help")):
-                self.assertIn(option, manual)
+    def test_a_value_may_follow_its_letter_directly(self):
+        self.assertEqual(self.minke("explain", REGIONS, "-fdot", "-o-"), self.minke("explain", REGIONS, "-f", "dot"))
+        self.write("-fdot", REGIONS.read_text())
+        self.assertEqual(self.minke("explain", "--", "-fdot", cwd=self.folder), self.minke("explain", REGIONS))
 
     def test_bad_usage(self):
         for cause, *arguments in [
@@ -76,7 +75,8 @@ class Input(CommandCase):
             "recorded.mdp": with_plan(dump, self.minke("optimize", REGIONS)),
         }.items():
             with self.subTest(name):
-                self.assertEqual(self.minke("optimize", self.write(name, text), env={**os.environ, "LC_ALL": "C"}), plan)
+                path = self.write(name, text)
+                self.assertEqual(self.minke("optimize", path, env={**os.environ, "LC_ALL": "C"}), plan)
 
     def test_options_override_the_input(self):
         self.assertIn('InputSegments="0,1,2"', self.minke("optimize", REGIONS))

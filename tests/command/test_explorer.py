@@ -2,12 +2,13 @@
 import unittest
 
 from browser import Browser
-from harness import HOSTILE_NAME, ORDERS, REGIONS, TABLES, CommandCase, star_join, with_hostile_name, with_plan
+from harness import HOSTILE_NAME, ORDERS, REGIONS, TABLES, CommandCase, generated, with_hostile_name, with_plan
 
 OVERLAPS = """[...document.querySelectorAll('.box')].map((box) => box.getBoundingClientRect())
     .filter((a, i, all) => all.some((b, j) => j < i && a.left < b.right && b.left < a.right
                                               && a.top < b.bottom && b.top < a.bottom)).length"""
-SELECTION_IS_VISIBLE = """((box) => box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth)
+SELECTION_IS_VISIBLE = """((box) => box.top >= 0 && box.left >= 0
+                                   && box.bottom <= innerHeight && box.right <= innerWidth)
     (document.querySelector('.node[aria-selected=true]').getBoundingClientRect())"""
 
 
@@ -42,7 +43,7 @@ class Explorer(CommandCase):
         self.assertIn("3 of est.", self.browser.texts(".node")[0])
 
     def test_a_large_plan_is_usable_by_keyboard(self):
-        self.open("explain", self.write("large.mdp", star_join(106)))
+        self.open("explain", self.write("large.mdp", generated("star", 106)))
         count = len(self.browser.texts(".node"))
         self.assertGreater(count, 210)
         self.assertEqual(self.browser.evaluate(OVERLAPS), 0)
@@ -58,7 +59,8 @@ class Explorer(CommandCase):
 
     def test_the_recorded_plan_and_other_settings_stand_beside_ours(self):
         recorded = self.minke("optimize", REGIONS, "--set", "enable_hash_join=off")
-        self.open("explain", self.write("dump.mdp", with_plan(REGIONS.read_text(), recorded)), "--compare", "segments=9")
+        dump = self.write("dump.mdp", with_plan(REGIONS.read_text(), recorded))
+        self.open("explain", dump, "--compare", "segments=9")
         self.assertEqual(self.browser.texts("figcaption b"), ["Minke", "segments=9"])
         self.assertIn("Gather Motion 9:1", self.browser.texts(".name"))
         self.browser.click("#beside option:last-child")
@@ -89,8 +91,8 @@ class Explorer(CommandCase):
         self.browser.type("#file", str(self.write("bad.mdp", "\n<dxl:Surprise/>")))
         self.assertRegex(self.browser.wait_for("#message:not([hidden])")[0], "bad.mdp: line 2: .*Surprise")
         self.browser.evaluate("""((data) => (data.items.add(new File([arguments[0]], 'dropped.mdp')),
-            document.body.dispatchEvent(new DragEvent('drop', {dataTransfer: data, bubbles: true}))))(new DataTransfer())""",
-                              REGIONS.read_text())
+            document.body.dispatchEvent(new DragEvent('drop', {dataTransfer: data, bubbles: true}))))
+            (new DataTransfer())""", REGIONS.read_text())
         self.browser.wait_for("#message[hidden]")
         self.assertIn("dropped.mdp", self.browser.texts("#subject")[0])
 

@@ -36,7 +36,8 @@ class Replay(CommandCase):
 
     def test_comparing_with_an_earlier_run(self):
         earlier = self.write("earlier.json", "\ufeff" + self.minke("replay", REGIONS, "--json") + "\r\n")
-        self.assertIn("1 unchanged, 0 changed, 1 with nothing", self.minke("replay", REGIONS, ORDERS, "--compare", earlier))
+        self.assertIn("1 unchanged, 0 changed, 1 with nothing",
+                      self.minke("replay", REGIONS, ORDERS, "--compare", earlier))
 
         changing = ("replay", REGIONS, "--compare", earlier, "--set", "enable_hash_join=off")
         report = self.minke(*changing, "--diff", status=1)

@@ -7,7 +7,7 @@ import socket
 import time
 import unittest
 
-from harness import EXAMPLES, ORDERS, REGIONS, ROOT, SERVER, CommandCase, corpus, request, section, star_join
+from harness import EXAMPLES, ORDERS, REGIONS, ROOT, SERVER, CommandCase, corpus, generated, request, section
 
 
 def mdids(reply):
@@ -58,8 +58,8 @@ class Queries(ServerCase):
                 self.assertEqual(reply.text, case[2])
 
     def test_explain_and_verify_equal_the_commands(self):
-        self.assertEqual(self.ask("POST", "/v1/explain?verbose=true&set=enable_hash_join=off", ORDERS.read_bytes()).text,
-                         self.minke("explain", ORDERS, "--verbose", "--set", "enable_hash_join=off"))
+        reply = self.ask("POST", "/v1/explain?verbose=true&set=enable_hash_join=off", ORDERS.read_bytes())
+        self.assertEqual(reply.text, self.minke("explain", ORDERS, "--verbose", "--set", "enable_hash_join=off"))
         for name in ("json", "dot", "html"):
             self.assertEqual(self.ask("POST", f"/v1/explain?format={name}", ORDERS.read_bytes()).text,
                              self.minke("explain", "-", "--format", name, input=ORDERS.read_text()))
@@ -95,7 +95,8 @@ class Queries(ServerCase):
         paths = json.loads(self.ask("GET", "/openapi.json").text)["paths"]
         described = {(method.upper(), re.sub("{.*?}", "*", path))
                      for path in paths for method in paths[path] if method != "parameters"}
-        self.assertEqual(described, set(re.findall(r'{ "(\w+)", "(.*?)"', (ROOT / "tools/server/routes.c").read_text())))
+        routes = (ROOT / "tools/server/routes.c").read_text()
+        self.assertEqual(described, set(re.findall(r'{ "(\w+)", "(.*?)"', routes)))
 
 
 class Catalogs(ServerCase):
@@ -117,7 +118,8 @@ class Catalogs(ServerCase):
                 whole = request(self.server.port, "POST", "/v1/optimize", dump)
                 if whole.status == 200:
                     self.ask("PUT", "/v1/catalogs/corpus", dump)
-                    self.assertEqual(self.ask("POST", "/v1/optimize?catalog=corpus", without_metadata(dump)).text, whole.text)
+                    alone = self.ask("POST", "/v1/optimize?catalog=corpus", without_metadata(dump))
+                    self.assertEqual(alone.text, whole.text)
 
     def test_a_client_refills_a_catalog_from_its_requests(self):
         self.start()
@@ -136,10 +138,12 @@ class Catalogs(ServerCase):
         query = ("POST", "/v1/optimize?catalog=shop", without_metadata(REGIONS.read_text()))
         count = json.loads(self.ask("PUT", "/v1/catalogs/shop", REGIONS.read_text()).text)["objects"]
         before = self.ask(*query).text
-        self.ask("PATCH", "/v1/catalogs/shop", '<dxl:RelationStatistics Mdid="2.16600.1.0" Name="customers" Rows="77"/>')
+        self.ask("PATCH", "/v1/catalogs/shop",
+                 '<dxl:RelationStatistics Mdid="2.16600.1.0" Name="customers" Rows="77"/>')
         self.assertNotEqual(self.ask(*query).text, before)
         self.ask("PATCH", "/v1/catalogs/shop", '<dxl:Metadata><dxl:Relation Mdid="6.16600.1.0"/></dxl:Metadata>', 400)
-        self.assertEqual(json.loads(self.ask("GET", "/v1/catalogs").text), {"catalogs": [{"name": "shop", "objects": count}]})
+        self.assertEqual(json.loads(self.ask("GET", "/v1/catalogs").text),
+                         {"catalogs": [{"name": "shop", "objects": count}]})
         self.assertIn('Rows="77', self.ask("GET", "/v1/catalogs/shop").text)
 
         self.ask("DELETE", "/v1/catalogs/shop/objects/6.16700.1.0")
@@ -178,19 +182,20 @@ class Limits(ServerCase):
 
     def test_the_memory_budget_ends_only_its_request(self):
         self.start("--memory", 1, "--deadline", 600000)
-        self.assertIn("memory", self.ask("POST", "/v1/optimize", star_join(1000), 413).text)
+        self.assertIn("memory", self.ask("POST", "/v1/optimize", generated("star", 1000), 413).text)
         self.ask("POST", "/v1/optimize", REGIONS.read_bytes())
 
     def test_the_deadline_ends_a_request(self):
         self.start("--deadline", 50)
-        self.ask("POST", "/v1/explain?" + "&".join(["compare=segments=9"] * 8), star_join(300), 504)
+        self.ask("POST", "/v1/explain?" + "&".join(["compare=segments=9"] * 8), generated("star", 300), 504)
 
     def test_a_dropped_connection_cancels_its_work(self):
         self.start("--deadline", 600000)
-        body = star_join(300).encode()
+        body = generated("star", 300).encode()
         path = "/v1/explain?" + "&".join(["compare=segments=9"] * 8)
         with socket.create_connection(("127.0.0.1", self.server.port)) as client:
-            client.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
+            client.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n".encode())
+            client.sendall(body)
             self.await_metric("minke_requests_working 1")
         self.await_metric('minke_requests_total{route="POST /v1/explain",code="499"} 1')
 

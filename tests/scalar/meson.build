@@ -5,6 +5,6 @@ scalar_notation = declare_dependency(
 
 test('scalar',
   executable('test_scalar',
-    files('test_properties.c', 'world.c'),
+    files('test_dxl.c', 'test_eval.c', 'test_logic.c', 'test_properties.c', 'world.c'),
     dependencies: scalar_notation),
   timeout: 600)

@@ -53,6 +53,7 @@ command_sources = files(
 )
 
 microhttpd = dependency('libmicrohttpd', version: '>= 0.9.74', include_type: 'system', required: get_option('server'))
+libpq = dependency('libpq', version: '>= 14', include_type: 'system', required: get_option('server'))
 examples = files(
   '../data/minidumps/orders_by_date.mdp',
   '../data/minidumps/top_customers.mdp',

@@ -93,14 +93,37 @@ static bool find_integer(const ValueIndex *index, int64_t value, uint32_t *hint)
     return entry->low <= value && value <= entry->high;
 }
 
+/* Negative when the value lies below the range, positive when above, and 0 when in it. */
+static int side_of(SqlValue value, const ValueRange *range)
+{
+    int order = datum_is_null(range->low.value) ? 1 : datum_compare(value, range->low.value);
+
+    if (order <= 0)
+        return order || !range->low.inclusive ? -1 : 0;
+    order = datum_is_null(range->high.value) ? -1 : datum_compare(value, range->high.value);
+    return order > 0 || (!order && !range->high.inclusive);
+}
+
 static bool find_value(const ValueIndex *index, SqlValue value, uint32_t *hint)
 {
-    ValueRange point = { { value, true }, { value, true } };
+    const IndexEntry *entries = index->entries.items;
+    uint32_t low = 0, high = index->entries.count;
 
-    if (*hint < index->entries.count && !value_range_compare(index->entries.items[*hint].range, point))
-        return true;
-    *hint = first_reaching(index, 0, point);
-    return *hint < index->entries.count && !value_range_compare(index->entries.items[*hint].range, point);
+    if (index->overlapping) {
+        *hint = first_reaching(index, 0, (ValueRange){ { value, true }, { value, true } });
+        return *hint < high && !side_of(value, &entries[*hint].range);
+    }
+    for (*hint = *hint < high ? *hint : high / 2; low < high; *hint = low + (high - low) / 2) {
+        int side = side_of(value, &entries[*hint].range);
+
+        if (!side)
+            return true;
+        if (side > 0)
+            low = *hint + 1;
+        else
+            high = *hint;
+    }
+    return false;
 }
 
 uint32_t value_index_find(const ValueIndex *index, SqlValue value, uint32_t *hint)

@@ -53,5 +53,5 @@ PartitionKey partition_key_at(const MdRelation *relation, uint32_t place);
 const Scalar *const *partition_columns_by_place(ScalarPool *pool, const MdRelation *relation);
 /* A listed leaf's constraint over `by_place`, the root's columns; true when there is none that we can read.
  */
-const Scalar *partition_leaf_constraint(ScalarPool *pool, const MdRelation *root, Mdid leaf,
+const Scalar *partition_leaf_constraint(ScalarPool *pool, const MdRelation *root, Mdid mdid,
                                         const Scalar *const *by_place);

@@ -121,9 +121,6 @@ const PartitionNode *partition_try_route(PartitionRouter *router, Arena *scratch
 
         for (uint32_t i = 0; i < node->key_count; i++)
             key[i] = key_value(router, scratch, &node->keys[i], row);
-        /* Where listed leaves overlap, the last row must not decide where this one goes. */
-        if (node->index->by_key->overlapping)
-            router->hints[node->depth % HINTED_DEPTH] = NO_CHILD;
         router->dead_end = node;
         node = partition_find_child_from(scratch, node, key, &router->hints[node->depth % HINTED_DEPTH]);
     }

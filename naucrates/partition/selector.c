@@ -111,8 +111,7 @@ static const Scalar *test_range(const Level *level, const KeyTest *test)
 {
     Comparison comparison = test->comparison;
 
-    /* Rounding a bound to an integer may overflow where no row's key does. */
-    if (comparison == CMP_NE || (test->rounded && test->operand->type != TYPE_DATE))
+    if (comparison == CMP_NE)
         return always(level);
     if (comparison == CMP_EQ)
         return scalar_and2(level->pool, test_reach(level, test, true, true),
@@ -146,8 +145,21 @@ static const Scalar *test_list(const Level *level, const KeyTest *test)
     return scalar_any(level->pool, op, level->key->collation, test->value, list);
 }
 
+/* A bound is cast as the key is, and that must not fail where no row's key would. Rounding it to an integer
+ * may overflow, and so may making a timestamp of a distant date, which can be compared as it is instead. */
 static const Scalar *test_key(const Level *level, const KeyTest *test)
 {
+    KeyTest uncast;
+
+    if (test->rounded && test->operand->type != TYPE_DATE)
+        return always(level);
+    if (test->key->type == TYPE_DATE && test->operand != test->key) {
+        const Scalar *direct = scalar_compare_by(level->pool, test->comparison, 0, test->key, test->value);
+
+        if (test->rounded || !direct || !key_test_read(direct, test->key, &uncast))
+            return always(level);
+        test = &uncast;
+    }
     return level->kind == PARTITION_RANGE ? test_range(level, test) : test_list(level, test);
 }
 
@@ -347,8 +359,8 @@ static LevelFilters choose_filters(const Level *level, const Scalar *predicate, 
     if (!bitset_has(predicate->columns, level->key->column))
         return (LevelFilters){ .test = always(level) };
 
-    /* The classic dialect takes one value, and the constant true means none. */
-    uint32_t most = dialect != DIALECT_CLASSIC ? UINT32_MAX : level->key->type != TYPE_BOOL;
+    /* The constant true means no lookup, and the classic dialect takes one value. */
+    uint32_t most = level->key->type == TYPE_BOOL ? 0 : dialect == DIALECT_CLASSIC ? 1 : UINT32_MAX;
     ColumnRanges ranges = scalar_ranges(pool, predicate, level->key, RANGES_TRUE);
     if (value_set_is_empty(ranges.values))
         return (LevelFilters){ .test = scalar_bool(pool, false) };

@@ -38,11 +38,8 @@ static SqlValue evaluate_input(EvalContext *context, const Scalar *scalar)
 static Cursor *cursor_create(Worker *worker, const Operator *op)
 {
     Cursor *cursor = arena_zero(&worker->arena, op->methods->cursor_size);
-    uint64_t seed = worker->dispatcher->options.salt;
+    uint64_t seed = hash_mix(hash_mix(op->number, op->slice->number), (uint64_t)worker->segment);
 
-    /* A real random() runs on its own everywhere. Its stand-in must give what the naive evaluator gets. */
-    if (worker->dispatcher->program->unknown == UNKNOWN_REFUSE)
-        seed += hash_mix(hash_mix(op->number, op->slice->number), (uint64_t)worker->segment);
     cursor->op = op;
     cursor->worker = worker;
     cursor->slots = worker->slots;
@@ -108,6 +105,22 @@ static inline bool next_filtered(Cursor *cursor)
     return true;
 }
 
+SqlValueList cursor_eval_set(Cursor *cursor, const CompiledScalar *scalar, Arena *arena)
+{
+    bool stands_in = cursor->worker->dispatcher->program->unknown == UNKNOWN_HASH;
+    EvalContext context = cursor->eval;
+
+    /* A volatile function differs from place to place, but its stand-in's rows must be the naive evaluator's.
+     */
+    context.random_state = stands_in ? 0 : context.random_state;
+    context.scratch = arena;
+
+    SqlValueList values = scalar_eval_set(scalar, &context);
+    if (!stands_in)
+        cursor->eval.random_state = context.random_state;
+    return values;
+}
+
 static void evaluate_sets(Cursor *cursor)
 {
     const Operator *op = cursor->op;
@@ -115,7 +128,7 @@ static void evaluate_sets(Cursor *cursor)
     cursor->sets = ARENA_ARRAY(&cursor->scratch, SqlValueList, op->projections.count);
     cursor->set_position = cursor->set_length = 0;
     for (uint32_t i = 0; i < op->projections.count; i++) {
-        cursor->sets[i] = scalar_eval_set(op->projections.items[i].value, &cursor->eval);
+        cursor->sets[i] = cursor_eval_set(cursor, op->projections.items[i].value, &cursor->scratch);
         if (op->projections.items[i].returns_set && cursor->sets[i].count > cursor->set_length)
             cursor->set_length = cursor->sets[i].count;
     }

@@ -81,5 +81,6 @@ static inline bool cursor_passes(Cursor *cursor, const CompiledScalar *predicate
     return !predicate || scalar_passes(predicate, &cursor->eval);
 }
 
+SqlValueList cursor_eval_set(Cursor *cursor, const CompiledScalar *scalar, Arena *arena);
 /* The values of a list, in the scratch arena. */
 SqlValue *cursor_eval_each(Cursor *cursor, CompiledList list);

@@ -35,7 +35,6 @@ const TableUse *executor_tables(const Program *program, uint32_t *count);
 typedef struct RunOptions {
     uint32_t threads;
     uint64_t row_limit;         /* on rows processed; 0 for none */
-    uint64_t salt;              /* seeds volatile functions */
     const SqlValue *parameters; /* $1 first */
     uint32_t parameter_count;
 } RunOptions;

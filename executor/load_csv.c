@@ -137,12 +137,29 @@ static void read_header(Load *load)
     }
 }
 
+static bool field_is_blank(const CsvReader *reader, uint32_t field)
+{
+    return strspn(csv_reader_text(reader, field), " \t") == csv_reader_field(reader, field).length;
+}
+
+/* An empty field is NULL, as in COPY. Quotes or blanks make it a string, but only where that is a value. */
+static bool field_is_null(const CsvReader *reader, uint32_t field, Oid type)
+{
+    DatumKind kind = datum_kind_of(type);
+
+    if (field >= reader->fields->len || csv_reader_field(reader, field).is_null)
+        return true;
+    return kind != DATUM_STRING && kind != DATUM_OPAQUE && type != TYPE_CHAR && field_is_blank(reader, field);
+}
+
 /* COPY writes a row of NULLs just as a spreadsheet writes an empty row, so it counts where it could be one.
  */
 static bool record_is_padding(const Load *load)
 {
     uint32_t count = load->reader.fields->len;
 
+    if (count == 1 && load->width > 1)
+        return field_is_blank(&load->reader, 0);
     for (uint32_t field = 0; field < count; field++)
         if (!csv_reader_field(&load->reader, field).is_null)
             return false;
@@ -164,14 +181,14 @@ static void read_record(Load *load)
             continue;
 
         const MdColumn *column = load->parsing = &relation->columns[load->places[field]];
-        CsvField cell = count ? csv_reader_field(reader, field) : (CsvField){ .is_null = true };
+        bool is_null = field_is_null(reader, field, column->type);
 
-        if (cell.is_null && !column->nullable)
+        if (is_null && !column->nullable)
             gpos_raise(load->arena->task, ERROR_DATA, "it is NOT NULL, but the cell is empty");
-        load->row[load->places[field]] = cell.is_null
-                                             ? datum_null(column->type)
-                                             : datum_parse(load->arena, column->type, column->typmod,
-                                                           csv_reader_text(reader, field), cell.length);
+        load->row[load->places[field]] =
+            is_null ? datum_null(column->type)
+                    : datum_parse(load->arena, column->type, column->typmod, csv_reader_text(reader, field),
+                                  csv_reader_field(reader, field).length);
     }
     load->parsing = NULL;
     if (!table_insert(load->arena, load->table, load->row))

@@ -62,14 +62,12 @@ typedef struct FunctionCursor {
 static void function_scan_start(Cursor *cursor)
 {
     FunctionCursor *self = (FunctionCursor *)cursor;
-    EvalContext context = cursor->eval;
 
     self->position = 0;
     if (!cursor_outer_changed(cursor))
         return;
     arena_reset(&cursor->store);
-    context.scratch = &cursor->store;
-    self->results = scalar_eval_set(((const FunctionScan *)cursor->op)->call, &context);
+    self->results = cursor_eval_set(cursor, ((const FunctionScan *)cursor->op)->call, &cursor->store);
 }
 
 static bool function_scan_next(Cursor *cursor)

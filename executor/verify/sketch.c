@@ -314,6 +314,12 @@ static const Scalar *meaning_of(Sketcher *sketcher, Expression expression)
     return meaning;
 }
 
+static void sketch_subqueries(Sketcher *sketcher, Expression expression)
+{
+    if (expression.scalar)
+        meaning_of(sketcher, expression);
+}
+
 /* A group is taken to have one row, so most aggregates are their argument, and the others are 1. */
 static void sketch_calls(Sketcher *sketcher, const Logical *logical)
 {
@@ -322,6 +328,7 @@ static void sketch_calls(Sketcher *sketcher, const Logical *logical)
         const char *name = sketcher->query->columns.items[call->column].name;
         const Scalar *meaning = NULL;
 
+        sketch_subqueries(sketcher, call->filter);
         for (uint32_t j = call->args.count; j--;)
             meaning = meaning_of(sketcher, call->args.items[j]);
         if (call->type == TYPE_INT8 && (!meaning || !strcmp(name, "count")))
@@ -403,6 +410,9 @@ static void sketch_operator(Sketcher *sketcher, const Logical *logical)
             sketcher->meanings[logical->columns.items[first + i]] =
                 meaning_of(sketcher, logical->expressions.items[i]);
         sketch_calls(sketcher, logical);
+        sketch_subqueries(sketcher, logical->function);
+        sketch_subqueries(sketcher, logical->count);
+        sketch_subqueries(sketcher, logical->offset);
     }
 }
 

@@ -10,10 +10,13 @@ static const MdColumn CSV_COLUMNS[] = {
     { "day", 4, TYPE_DATE, .typmod = -1, .nullable = true },
 };
 
-static const MdRelation CSV_RELATION = { { .oid = 20000 }, "items", CSV_COLUMNS, COUNT_OF(CSV_COLUMNS), .policy = POLICY_RANDOM };
+static const MdRelation CSV_RELATION = {
+    { .oid = 20000 }, "items", CSV_COLUMNS, COUNT_OF(CSV_COLUMNS), .policy = POLICY_RANDOM
+};
 
 /* The table that the text makes, written out again. */
-static inline const char *csv_reload(Arena *arena, const MdRelation *relation, const char *text, size_t length)
+static inline const char *csv_reload(Arena *arena, const MdRelation *relation, const char *text,
+                                     size_t length)
 {
     Database database = { .arena = arena, .segment_count = 2 };
     Table *table = database_add_table(&database, relation, NULL);

@@ -7,19 +7,35 @@
 #include <stdlib.h>
 
 #define COLUMN(name, attno, type) "<Column Name='" name "' Attno='" #attno "' Mdid=" type " Nullable='true'/>"
-#define RELATION(oid, attributes, parts) NODE(Relation, "Mdid='0." oid ".1.0' Name='t" oid "' " attributes, "<Columns>" COLUMN("a", 1, INT4) COLUMN("b", 2, INT4) COLUMN("ctid", -1, "'0.27.1.0'") COLUMN("gp_segment_id", -8, INT4) "</Columns>" parts)
+#define RELATION(oid, attributes, parts)                                                        \
+    NODE(Relation, "Mdid='0." oid ".1.0' Name='t" oid "' " attributes,                          \
+         "<Columns>" COLUMN("a", 1, INT4) COLUMN("b", 2, INT4) COLUMN("ctid", -1, "'0.27.1.0'") \
+             COLUMN("gp_segment_id", -8, INT4) "</Columns>" parts)
 #define POLICY(name) "DistributionPolicy='" name "' "
 #define ON_A POLICY("Hash") "DistributionColumns='0' "
 #define NAMES(tag, oid) "<" #tag " Mdid='0." oid ".1.0'/>"
 #define INDEXES "<IndexInfoList>" NAMES(IndexInfo, INDEX_ON_B) NAMES(IndexInfo, INDEX_ON_A) "</IndexInfoList>"
-#define INDEX(oid, keys, parts) NODE(Index, "Mdid='0." oid ".1.0' Name='i' IndexType='B-tree' IncludedColumns='' KeyColumns='" keys "' ReturnableColumns='" keys "'", parts)
+#define INDEX(oid, keys, parts)                                                                  \
+    NODE(Index,                                                                                  \
+         "Mdid='0." oid ".1.0' Name='i' IndexType='B-tree' IncludedColumns='' KeyColumns='" keys \
+         "' ReturnableColumns='" keys "'",                                                       \
+         parts)
 #define BOUNDS(predicate) "<PartConstraint>" predicate "</PartConstraint>"
-#define FUNCTION(oid, name, attributes, type) NODE(GPDBFunc, "Mdid='0." #oid ".1.0' Name='" name "' Stability='Immutable' " attributes, NAMES(ResultType, type))
-#define AGGREGATE_MD(oid, name, type) NODE(GPDBAgg, "Mdid='0." #oid ".1.0' Name='" name "'", NAMES(ResultType, type) NAMES(IntermediateResultType, type))
-#define OPERATOR(oid, name, attributes, type) NODE(GPDBScalarOp, "Mdid='0." #oid ".1.0' Name='" name "' ReturnsNullOnNullInput='true' " attributes, NAMES(LeftType, "23") NAMES(RightType, "23") NAMES(ResultType, type))
+#define FUNCTION(oid, name, attributes, type)                                                 \
+    NODE(GPDBFunc, "Mdid='0." #oid ".1.0' Name='" name "' Stability='Immutable' " attributes, \
+         NAMES(ResultType, type))
+#define AGGREGATE_MD(oid, name, type)                      \
+    NODE(GPDBAgg, "Mdid='0." #oid ".1.0' Name='" name "'", \
+         NAMES(ResultType, type) NAMES(IntermediateResultType, type))
+#define OPERATOR(oid, name, attributes, type)                                                             \
+    NODE(GPDBScalarOp, "Mdid='0." #oid ".1.0' Name='" name "' ReturnsNullOnNullInput='true' " attributes, \
+         NAMES(LeftType, "23") NAMES(RightType, "23") NAMES(ResultType, type))
 
+/* clang-format off */
 static const char METADATA[] = "<Metadata>"
-    NODE(Type, "Mdid=" INT4 " Name='int4' Length='4' IsHashable='true'", NAMES(DistrOpfamily, "1977") NAMES(EqualityOp, "96") NAMES(InequalityOp, "518") NAMES(LessThanOp, "97") NAMES(LessThanEqualsOp, "523") NAMES(GreaterThanOp, "521") NAMES(GreaterThanEqualsOp, "525"))
+    NODE(Type, "Mdid=" INT4 " Name='int4' Length='4' IsHashable='true'", NAMES(DistrOpfamily, "1977")
+         NAMES(EqualityOp, "96") NAMES(InequalityOp, "518") NAMES(LessThanOp, "97") NAMES(LessThanEqualsOp, "523")
+         NAMES(GreaterThanOp, "521") NAMES(GreaterThanEqualsOp, "525"))
     RELATION(T, ON_A, INDEXES)
     RELATION(U, ON_A, "")
     RELATION(LOCAL_T, POLICY("MasterOnly"), INDEXES)
@@ -27,19 +43,23 @@ static const char METADATA[] = "<Metadata>"
     RELATION(REPLICATED, POLICY("Replicated"), "")
     RELATION(SCATTERED, POLICY("Random"), "")
     RELATION(LEGACY, ON_A, "<DistrOpfamilies>" NAMES(DistrOpfamily, "7100") "</DistrOpfamilies>")
-    RELATION(RANGED, ON_A "PartitionColumns='1,0' PartitionTypes='r,l'", "<IndexInfoList><IndexInfo Mdid='0." PARTIAL_INDEX ".1.0' IsPartial='true'/></IndexInfoList>")
-    RELATION(LISTED, ON_A "PartitionColumns='1' PartitionTypes='r'", "<Partitions>" NAMES(Partition, "20101") NAMES(Partition, "20102") NAMES(Partition, "20103") "</Partitions>")
+    RELATION(RANGED, ON_A "PartitionColumns='1,0' PartitionTypes='r,l'",
+             "<IndexInfoList><IndexInfo Mdid='0." PARTIAL_INDEX ".1.0' IsPartial='true'/></IndexInfoList>")
+    RELATION(LISTED, ON_A "PartitionColumns='1' PartitionTypes='r'",
+             "<Partitions>" NAMES(Partition, "20101") NAMES(Partition, "20102") NAMES(Partition, "20103") "</Partitions>")
     RELATION("20101", ON_A, BOUNDS(LT(COL(2), INT(20))))
     RELATION("20102", ON_A, BOUNDS("<And>" GE(COL(2), INT(20)) LT(COL(2), INT(40)) "</And>"))
     RELATION("20103", ON_A, BOUNDS(GE(COL(2), INT(40))))
     RELATION(LARGE, ON_A, "")
     INDEX(INDEX_ON_B, "1", "") INDEX(INDEX_ON_A, "0", "") INDEX(PARTIAL_INDEX, "1", BOUNDS(LT(COL(2), INT(20))))
     OPERATOR(528, "/", "ComparisonType='Other'", "23")
-    OPERATOR(30001, "|=|", "ComparisonType='Eq'", "16")
+    NODE(GPDBScalarOp, "Mdid='0.30001.1.0' Name='|=|' ComparisonType='Eq' ReturnsNullOnNullInput='true'",
+         NAMES(LeftType, "23") NAMES(RightType, "23") NAMES(ResultType, "16") NAMES(HashOpfamily, "30003"))
     FUNCTION(1067, "generate_series", "ReturnsSet='true' IsStrict='true'", "23")
     FUNCTION(30002, "mystery", "", "23")
     AGGREGATE_MD(2108, "sum", "20") AGGREGATE_MD(2335, "array_agg", "1007")
     "</Metadata>";
+/* clang-format on */
 
 static const char T_ROWS[] = "a,b\n1,10\n2,20\n3,20\n4,\n5,50\n,60\n";
 static const char U_ROWS[] = "a,b\n1,2\n2,3\n2,4\n7,1\n,\n";
@@ -99,7 +119,8 @@ static void add_table(Database *database, const MdRelation *relation)
 {
     Arena *arena = database->arena;
     const char *oid = relation->name + 1;
-    Table *table = database_add_table(database, relation, strcmp(oid, RANGED) == 0 ? ranged_layout(arena) : NULL);
+    Table *table =
+        database_add_table(database, relation, strcmp(oid, RANGED) == 0 ? ranged_layout(arena) : NULL);
     const char *rows = strstr(T " " LOCAL_T " " RANGED, oid) ? T_ROWS : U_ROWS;
 
     if (strcmp(oid, LISTED) == 0)
@@ -107,7 +128,8 @@ static void add_table(Database *database, const MdRelation *relation)
     if (strcmp(oid, LARGE) != 0)
         load_csv(arena, table, NULL, oid, rows, strlen(rows));
     for (int i = 0; strcmp(oid, LARGE) == 0 && i < LARGE_ROWS; i++)
-        table_insert(arena, table, (SqlValue[4]){ datum_integer(TYPE_INT4, i), datum_integer(TYPE_INT4, i % 100) });
+        table_insert(arena, table,
+                     (SqlValue[4]){ datum_integer(TYPE_INT4, i), datum_integer(TYPE_INT4, i % 100) });
 }
 
 RunResult fixture_run(Arena *arena, const char *plan, uint32_t segments, RunOptions options)
@@ -158,13 +180,16 @@ static void check_rows(Arena *arena, const void *argument)
     RunResult result = fixture_run(arena, test->plan, 3, (RunOptions){ 0 });
     const char *rows = fixture_rows(arena, &result, !test->ordered);
 
-    ck_assert_msg(strcmp(rows, test->expected) == 0, "%s: got \"%.500s\", not \"%s\"", test->name, rows, test->expected);
-    ck_assert_msg(!test->partitions || result.totals.partitions_scanned == test->partitions, "%s: scanned %u partitions", test->name, (unsigned)result.totals.partitions_scanned);
+    ck_assert_msg(strcmp(rows, test->expected) == 0, "%s: got \"%.500s\", not \"%s\"", test->name, rows,
+                  test->expected);
+    ck_assert_msg(!test->partitions || result.totals.partitions_scanned == test->partitions,
+                  "%s: scanned %u partitions", test->name, (unsigned)result.totals.partitions_scanned);
 }
 
 void fixture_check(Arena *arena, const PlanCase *test)
 {
     Error error = test_catch(arena, check_rows, test);
 
-    ck_assert_msg(error.kind == test->error && (!error.kind || strstr(error.message, test->expected)), "%s: error %d, \"%s\"", test->name, (int)error.kind, error.message);
+    ck_assert_msg(error.kind == test->error && (!error.kind || strstr(error.message, test->expected)),
+                  "%s: error %d, \"%s\"", test->name, (int)error.kind, error.message);
 }

@@ -13,9 +13,10 @@
 #define REPLICATED "20005" /* U's rows */
 #define SCATTERED "20006"  /* U's rows, distributed randomly */
 #define LEGACY "20007"     /* U's rows, hashed on a by another operator family */
-#define RANGED "20008"     /* T's rows, hashed on a; b in [0, 20), [20, 40) or default, then a in (1, 2) or default */
-#define LISTED "20009"     /* 1,10 2,20 3,20 5,50; its leaves 20101 to 20103 hold b < 20, b < 40 and the rest */
-#define LARGE "20010"      /* hashed on a: i, i % 100 for i below LARGE_ROWS */
+#define RANGED \
+    "20008" /* T's rows, hashed on a; b in [0, 20), [20, 40) or default, then a in (1, 2) or default */
+#define LISTED "20009" /* 1,10 2,20 3,20 5,50; its leaves 20101 to 20103 hold b < 20, b < 40 and the rest */
+#define LARGE "20010"  /* hashed on a: i, i % 100 for i below LARGE_ROWS */
 
 #define INDEX_ON_B "20201"
 #define INDEX_ON_A "20202"

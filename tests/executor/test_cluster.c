@@ -126,7 +126,8 @@ static const char *on_segments(Arena *arena, const char *plan, uint32_t count)
 {
     Text out = { .arena = arena };
 
-    for (const char *found; (found = strstr(plan, "'" ALL_SEGMENTS "'")); plan = found + strlen("'" ALL_SEGMENTS)) {
+    for (const char *found; (found = strstr(plan, "'" ALL_SEGMENTS "'"));
+         plan = found + strlen("'" ALL_SEGMENTS)) {
         text_append_bytes(&out, plan, (size_t)(found - plan));
         for (uint32_t i = 0; i < count; i++)
             text_printf(&out, "%s%u", i ? "," : "'", i);
@@ -139,7 +140,8 @@ TEST_EACH(no_plan_deadlocks, 4 * COUNT_OF(HAZARDS))
 {
     const PlanCase *test = &HAZARDS[row / 4];
     uint32_t segments = row & 1 ? 70 : 3;
-    RunResult result = fixture_run(arena, on_segments(arena, test->plan, segments), segments, (RunOptions){ .threads = row & 2 ? 4 : 1 });
+    RunResult result = fixture_run(arena, on_segments(arena, test->plan, segments), segments,
+                                   (RunOptions){ .threads = row & 2 ? 4 : 1 });
 
     ck_assert_str_eq(fixture_rows(arena, &result, false), test->expected);
 }
@@ -174,12 +176,15 @@ TEST(an_error_a_limit_or_cancellation_stops_every_gang)
     assert_raises(arena, run_on_threads, ENDLESS, ERROR_CANCELLED, "cancelled");
     arena->task->is_cancelled = NULL;
     arena->task->memory_limit = arena->task->memory_used + (12 << 20);
-    assert_raises(arena, run_on_threads, GATHER("", SORT("", ASC(11), LOOP("Inner", AB(1), YES, BIG(1), BIG(2)))), ERROR_MEMORY, "budget");
+    assert_raises(arena, run_on_threads,
+                  GATHER("", SORT("", ASC(11), LOOP("Inner", AB(1), YES, BIG(1), BIG(2)))), ERROR_MEMORY,
+                  "budget");
 }
 
 TEST(counters_add_up)
 {
-    RunResult result = fixture_run(arena, GATHER(AB(1), SCAN_WHERE(T, 1, LT(COL(11), INT(3)))), 3, (RunOptions){ 0 });
+    RunResult result =
+        fixture_run(arena, GATHER(AB(1), SCAN_WHERE(T, 1, LT(COL(11), INT(3)))), 3, (RunOptions){ 0 });
 
     ck_assert_uint_eq(result.totals.rows_scanned, 6);
     ck_assert_uint_eq(result.totals.rows_processed, 6 + 2);

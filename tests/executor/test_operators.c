@@ -212,7 +212,9 @@ TEST_EACH(windows, COUNT_OF(WINDOWS))
 TEST(parameters_come_from_the_options)
 {
     SqlValue values[] = { datum_integer(TYPE_INT4, 9), datum_integer(TYPE_INT4, 3) };
-    RunResult result = fixture_run(arena, SCAN_WHERE(LOCAL_T, 1, EQ(COL(11), "<ExtParam ParamId='2' TypeMdid=" INT4 "/>")), 3, (RunOptions){ .parameters = values, .parameter_count = 2 });
+    RunResult result =
+        fixture_run(arena, SCAN_WHERE(LOCAL_T, 1, EQ(COL(11), "<ExtParam ParamId='2' TypeMdid=" INT4 "/>")),
+                    3, (RunOptions){ .parameters = values, .parameter_count = 2 });
 
     ck_assert_str_eq(fixture_rows(arena, &result, false), "3,20");
 }

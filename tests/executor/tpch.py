@@ -19,6 +19,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 WORKLOAD = SHARED / "workloads" / "tpch"
@@ -71,6 +72,8 @@ def load_tables(folder: Path, queries: list[int]) -> None:
     """Unpacks the tables that the queries name, and gives them to PostgreSQL with their keys and indexes."""
     words = set(re.findall(r"\w+", " ".join(map(query_text, queries))))
     script = (WORKLOAD / "schema.sql").read_text()
+    # The minidumps' columns have no length or scale, which would show in the text of a value.
+    script = re.sub(r"(?i)\bCHAR\(\d+\)", "bpchar", re.sub(r"(?i)\bDECIMAL\([\d, ]+\)", "numeric", script))
     for packed in sorted((WORKLOAD / "data").glob("*.csv.xz")):
         table = packed.name.split(".")[0]
         if table in words:
@@ -109,6 +112,13 @@ def same_rows(run: Run, expected: Run) -> bool:
     return sorted(run.rows) == sorted(expected.rows)
 
 
+def print_ratios(gporca: tuple[Run, ...], minke: tuple[Run, ...]) -> None:
+    processed = [theirs.rows_processed / ours.rows_processed for theirs, ours in zip(gporca, minke)]
+    moved = [(theirs.bytes_moved + 1) / (ours.bytes_moved + 1) for theirs, ours in zip(gporca, minke)]
+    print(f"In geometric mean GPORCA's plans move {geometric_mean(moved):.2f}x our bytes and process "
+          f"{geometric_mean(processed):.2f}x our rows. At worst ours process {1 / min(processed):.2f}x its rows.")
+
+
 def print_line(label: str, rows: int, postgres_ms: float, runs: list[Run], verdict: str) -> None:
     figures = "".join(f" |{run.cpu_ms:7.0f}{run.rows_processed:11}{run.bytes_moved:12}" for run in runs)
     print(f"{label:>5}{rows:6}{postgres_ms:11.0f}{figures}  {verdict}", flush=True)
@@ -134,7 +144,8 @@ def main() -> int:
             dump = corpus / "classic" / "tpch" / f"q{number}.mdp"
             expected = run_postgres(number)
             runs = [run_minke(options.minke, dump, Path(name), plans[plan]) for plan in options.plans]
-            verdict = " ".join(f"{plan} DIFFERS" for plan, run in zip(options.plans, runs) if not same_rows(run, expected))
+            verdict = " ".join(f"{plan} DIFFERS" for plan, run in zip(options.plans, runs)
+                               if not same_rows(run, expected))
             print_line(f"q{number}", len(expected.rows), expected.cpu_ms, runs, verdict)
             results.append((expected, runs))
 
@@ -144,6 +155,8 @@ def main() -> int:
     peak = max(run.peak_megabytes for runs in by_plan for run in runs)
     print_line("total", sum(len(expected.rows) for expected, _ in results),
                sum(expected.cpu_ms for expected, _ in results), totals, f"peak {peak:.0f} MB")
+    if options.plans == ["gporca", "minke"]:
+        print_ratios(*by_plan)
     return 0 if all(same_rows(run, expected) for expected, runs in results for run in runs) else 1
 
 

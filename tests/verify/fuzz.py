@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """Plans and verifies random queries. Exits with 1 if a plan differs, or if a query fails or is refused."""
 import argparse
-import json
 import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -11,29 +9,19 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tools" / "bench"))
+from harness import BATCH, verify  # noqa: E402
 from random_query import make_minidump  # noqa: E402
-
-BATCH = 100
-SECONDS_PER_BATCH = 120
 
 
 class Fuzzer:
     def __init__(self, minke, options, scratch):
-        self.command = [minke, "verify", "--json", "--jobs", "1", "--reproducers", scratch, *options]
-        self.scratch = Path(scratch)
+        self.minke, self.options, self.scratch = minke, options, Path(scratch)
 
     def verify(self, texts):
-        """A report for each minidump. One on which the command dies is reported as a crash."""
         paths = [self.scratch / f"{n}.mdp" for n in range(len(texts))]
         for path, text in zip(paths, texts):
             path.write_text(text)
-        done = subprocess.run(["timeout", str(SECONDS_PER_BATCH if texts[1:] else 10), *self.command, *paths],
-                              capture_output=True, text=True, errors="replace")
-        if done.returncode in (0, 1, 2, 3) and done.stdout.count("\n") == len(texts):
-            return [json.loads(line) for line in done.stdout.splitlines()]
-        if len(texts) == 1:
-            return [{"status": "crash", "message": f"status {done.returncode}: {done.stderr.strip()[:200]}"}]
-        return self.verify(texts[:len(texts) // 2]) + self.verify(texts[len(texts) // 2:])
+        return verify(self.minke, paths, *self.options)
 
     def shrink(self, seed, report):
         """Makes one choice after another simpler, for as long as the query fails in the same way."""

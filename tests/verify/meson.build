@@ -1,1 +1,16 @@
+test('verify',
+  executable('test_verify', files('../executor/fixture.c', 'test_verify.c'), dependencies: [test_support, executor]))
 
+if not import('fs').exists('../../translate/planner.c')
+  subdir_done()
+endif
+
+# The optimizer has no part in GPORCA's plans, so they test the executor and the verifier.
+corpus_script = find_program('corpus.py')
+mutate_script = find_program('mutate.py')
+test('verify-gporca', corpus_script, suite: 'release', timeout: 120,
+  args: [minke, '--plans', 'gporca', '--only', '^(classic|gp7)', '--trials', '30', '--need', 'ok=98', 'with_rows=90'])
+test('verify-mutants', mutate_script, args: [minke, '--every', '10', '--need', '85'], suite: 'release', timeout: 120)
+
+benchmark('mutants', mutate_script, args: [minke, '--need', '90'], timeout: 0)
+benchmark('partitions', find_program('partitions.py'), args: minke, timeout: 0)

@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from corpus import find_corpus, find_dumps, gporca_plan, verify  # noqa: E402
+from harness import find_corpus, find_dumps, gporca_plan, verify  # noqa: E402
 
 NAMESPACE = "http://greenplum.com/dxl/2010/12/"
 PLAN = re.compile(r"(?s)<dxl:Plan\s.*</dxl:Plan>")
@@ -61,7 +61,7 @@ def change_join_type(join, dice):
     join.set("JoinType", dice.choice(OTHER_JOIN_TYPES[join.get("JoinType")]))
 
 
-def drop_selector_predicate(holder, dice):
+def invert_selector(holder, dice):
     """Without its predicate a selector would choose too much, which no row can show; so it chooses the opposite."""
     predicate = dice.choice([child for child in holder if not is_true(child)])
     predicate[:], predicate.tag, predicate.attrib = [copy.deepcopy(predicate)], new("Not").tag, {}
@@ -94,7 +94,7 @@ FAULTS = {
     "filter": (drop_filter, find_filters),
     "join type": (change_join_type, lambda plan: [node for node in plan.iter()
                                                   if node.get("JoinType") in OTHER_JOIN_TYPES]),
-    "selector": (drop_selector_predicate, lambda plan: list(filter(has_predicate, find(plan, "PartFilters")))),
+    "selector": (invert_selector, lambda plan: list(filter(has_predicate, find(plan, "PartFilters")))),
     "partition": (drop_partition, lambda plan: list(filter(len, find(plan, "Partitions")))),
 }
 
@@ -103,7 +103,7 @@ def read_plan(minke, corpus, dump, source):
     if source == "minke":
         text = subprocess.run([minke, "optimize", dump], capture_output=True, text=True).stdout
     else:
-        text = (gporca_plan(corpus, dump) if source == "gporca" else dump).read_text()
+        text = (dump if gporca_plan(corpus, dump) == "recorded" else gporca_plan(corpus, dump)).read_text()
     return PLAN.search(text) and find(ET.fromstring(text), "Plan")[0]
 
 
@@ -127,13 +127,13 @@ def try_mutants(minke, dump, mutants, folder, options):
     whole, *reports = verify(minke, paths, "--plan", "recorded", *options)
     if whole["status"] != "ok" or not whole["rows"]:
         return []
-    return [(kind, path, report["status"] == "differs") for kind, path, report in zip([*mutants][1:], paths[1:], reports)]
+    return zip([*mutants][1:], paths[1:], [report["status"] == "differs" for report in reports])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to minke verify.")
     parser.add_argument("minke")
-    parser.add_argument("--plans", choices=["minke", "gporca", "recorded"], default="gporca")
+    parser.add_argument("--plans", choices=["minke", "gporca"], default="gporca")
     parser.add_argument("--only", default="^classic", help="a regular expression over file names; ^classic by default")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every N-th file")
     parser.add_argument("--save", type=Path, help="keep the missed plans in this folder")

@@ -139,14 +139,29 @@ static bool sources_are_listed(const MdEntry *entry)
     return true;
 }
 
-/* Keeps what was used since the last eviction, newest first, up to three quarters of the capacity. Going from
+/* Counts the newest entries as used too, in the room that the used ones leave. */
+static void favour_newest(MdCache *cache, size_t room)
+{
+    size_t taken = 0;
+
+    for (const MdEntry *entry = cache->newest; entry; entry = entry->older)
+        taken += entry->used ? entry->arena.size : 0;
+    for (MdEntry *entry = cache->newest; entry && taken + entry->arena.size <= room; entry = entry->older) {
+        taken += entry->used ? 0 : entry->arena.size;
+        entry->used = true;
+    }
+}
+
+/* Keeps three quarters of the capacity, first for what was found again since the last eviction. Going from
  * new to old, an entry is met before its sources, which it keeps alive. */
 static void evict(MdCache *cache)
 {
+    size_t room = cache->capacity / 4 * 3;
     size_t kept = 0;
 
+    favour_newest(cache, room);
     for (MdEntry *entry = cache->newest; entry; entry = entry->older) {
-        entry->used = entry->used && kept + entry->arena.size <= cache->capacity / 4 * 3;
+        entry->used = entry->used && kept + entry->arena.size <= room;
         if (!entry->used)
             continue;
         kept += entry->arena.size;
@@ -190,7 +205,6 @@ MdEntry *md_cache_publish(MdCache *cache, MdEntry *entry, uint64_t epoch)
     MdEntry *earlier = acquire(cache, &entry->key);
     if (!earlier) {
         entry->references = 1;
-        entry->used = true;
         for (uint32_t i = 0; i < entry->sources.count; i++)
             entry->sources.items[i]->references++;
         if (epoch == cache->epoch && sources_are_listed(entry))

@@ -23,7 +23,7 @@ struct MdEntry {
     MdEntry *next_in_bucket, *older, *newer;
     uint32_t references; /* from catalogs, from entries that have it as a source, and from being listed */
     bool listed;         /* lookups find it; then its sources are listed too, and older */
-    bool used;           /* since the last eviction */
+    bool used;           /* a lookup found it since the last eviction */
 };
 
 static inline uint32_t md_key_hash(const MdKey *key)

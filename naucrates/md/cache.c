@@ -139,27 +139,12 @@ static bool sources_are_listed(const MdEntry *entry)
     return true;
 }
 
-/* Counts the newest entries as used too, in the room that the used ones leave. */
-static void favour_newest(MdCache *cache, size_t room)
+/* Leaves marked as used what fits in the room, and returns its size. Going from new to old, an entry is met
+ * before its sources, which it keeps alive. */
+static size_t keep_used(MdCache *cache, size_t room)
 {
-    size_t taken = 0;
-
-    for (const MdEntry *entry = cache->newest; entry; entry = entry->older)
-        taken += entry->used ? entry->arena.size : 0;
-    for (MdEntry *entry = cache->newest; entry && taken + entry->arena.size <= room; entry = entry->older) {
-        taken += entry->used ? 0 : entry->arena.size;
-        entry->used = true;
-    }
-}
-
-/* Keeps three quarters of the capacity, first for what was found again since the last eviction. Going from
- * new to old, an entry is met before its sources, which it keeps alive. */
-static void evict(MdCache *cache)
-{
-    size_t room = cache->capacity / 4 * 3;
     size_t kept = 0;
 
-    favour_newest(cache, room);
     for (MdEntry *entry = cache->newest; entry; entry = entry->older) {
         entry->used = entry->used && kept + entry->arena.size <= room;
         if (!entry->used)
@@ -167,6 +152,20 @@ static void evict(MdCache *cache)
         kept += entry->arena.size;
         for (uint32_t i = 0; i < entry->sources.count; i++)
             entry->sources.items[i]->used = true;
+    }
+    return kept;
+}
+
+/* Keeps three quarters of the capacity: first what was found again since the last eviction, then the newest.
+ */
+static void evict(MdCache *cache)
+{
+    size_t room = cache->capacity / 4 * 3;
+    size_t kept = keep_used(cache, room);
+
+    for (MdEntry *entry = cache->newest; entry && kept + entry->arena.size <= room; entry = entry->older) {
+        kept += entry->used ? 0 : entry->arena.size;
+        entry->used = true;
     }
     for (MdEntry *entry = cache->oldest, *next = NULL; entry; entry = next) {
         next = entry->newer;

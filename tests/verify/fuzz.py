@@ -10,12 +10,14 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tools" / "bench"))
 from harness import BATCH, verify  # noqa: E402
+from random_config import find_knobs  # noqa: E402
 from random_query import make_minidump  # noqa: E402
 
 
 class Fuzzer:
     def __init__(self, minke, options, scratch):
         self.minke, self.options, self.scratch = minke, options, Path(scratch)
+        self.knobs = find_knobs(minke)
 
     def verify(self, texts):
         paths = [self.scratch / f"{n}.mdp" for n in range(len(texts))]
@@ -26,12 +28,12 @@ class Fuzzer:
     def shrink(self, seed, report):
         """Makes one choice after another simpler, for as long as the query fails in the same way."""
         overrides, tried = {}, set()
-        text, made = make_minidump(seed)
+        text, made = make_minidump(seed, self.knobs)
         while untried := [(place, value) for place in made for value in (0, 1)
                           if value < made[place] and (place, value) not in tried]:
             place, value = untried[0]
             tried.add((place, value))
-            simpler, choices = make_minidump(seed, overrides | {place: value})
+            simpler, choices = make_minidump(seed, self.knobs, overrides | {place: value})
             if simpler != text and len(simpler) < len(text) + 20:
                 outcome = self.verify([simpler])[0]
                 if outcome["status"] == report["status"] and kind_of(outcome)[:24] == kind_of(report)[:24]:
@@ -57,7 +59,7 @@ def main():
         fuzzer = Fuzzer(args.minke, options, scratch)
         for first in range(args.first, args.first + args.count, BATCH):
             seeds = range(first, min(first + BATCH, args.first + args.count))
-            for seed, report in zip(seeds, fuzzer.verify([make_minidump(seed)[0] for seed in seeds])):
+            for seed, report in zip(seeds, fuzzer.verify([make_minidump(seed, fuzzer.knobs)[0] for seed in seeds])):
                 statuses[report["status"] + " with rows" * bool(report.get("rows") and report["status"] == "ok")] += 1
                 if report["status"] in ("ok", "inconclusive"):
                     continue

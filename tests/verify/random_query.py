@@ -1,32 +1,12 @@
 """Random DXL queries, of the shapes on which optimizers go wrong."""
-from typing import NamedTuple
-
 from dice import Dice
-from dxl_text import (BOOL, INT4, INT8, SIGNS, TEXT, Column, compare, constant, element, ident, is_in, mdid, operator,
-                      spell)
-from random_schema import (AGGREGATES, ARITHMETIC, COLUMNS, GENERATE_SERIES, NARROW, USER_COLUMNS, WIDEN, Table,
-                           configuration, routines, window_functions)
+from dxl_text import (BOOL, BPCHAR, DATE, FLOAT8, INT4, INT8, NUMERIC, TEXT, Column, constant, element, ident, mdid,
+                      operator, spell)
+from random_config import configuration
+from random_scalar import Rows, Scalars, Scope, call, draw_constant, projection
+from random_schema import GENERATE_SERIES, USER_COLUMNS, Table, routines, window_functions
 
 TRUE = constant(BOOL, True)
-
-
-class Rows(NamedTuple):
-    dxl: str
-    columns: list
-
-
-class Scope(NamedTuple):
-    """What an expression may read, and how much deeper its subqueries may nest."""
-    columns: list
-    outer: list
-    depth: int
-
-    def deeper(self):
-        return self._replace(depth=self.depth - 1)
-
-
-def projection(column, value):
-    return element("ProjElem", value, ColId=column.number, Alias=column.name)
 
 
 def declare(columns):
@@ -38,159 +18,16 @@ def numbers(columns):
     return [column.number for column in columns]
 
 
-def draw_type(dice):
-    return dice.weigh({INT4: 85, INT8: 8, TEXT: 7})
-
-
-def draw_sign(dice):
-    return SIGNS[dice.roll(len(SIGNS), [60, 8, 8, 8, 8, 8])]
-
-
-def draw_constant(dice, type, tag="ConstValue"):
-    return constant(type, dice.weigh({1: 4, 0: 2, 2: 4, 3: 3, 4: 2, 6: 1, None: 1}), tag)
-
-
-class Scalars:
-    """The half of a generator that makes expressions."""
-
-    def column(self, dice, scope, type, outer_chance=15):
-        """A column of the type, or a constant where there is none."""
-        columns = [c for c in (scope.outer if dice.chance(outer_chance) else []) if c.type == type]
-        columns = columns or [c for c in scope.columns if c.type == type]
-        return ident(dice.pick(columns)) if columns else draw_constant(dice, type)
-
-    def value(self, dice, scope, type, plain=60):
-        def part(name):
-            return self.value(dice.part(name), scope, type, 4 * plain)
-
-        kind = dice.weigh({"column": plain, "constant": 6, "arithmetic": 8, "coalesce": 5, "case": 4, "nullif": 2,
-                           "cast": 2, "subquery": 9 * (scope.depth > 0)})
-        if kind == "constant":
-            return draw_constant(dice, type)
-        if kind == "arithmetic" and type != TEXT:
-            sign = dice.weigh({"+": 5, "-": 3, "*": 2, "/": 1})
-            return element("OpExpr", part(0), part(1), OperatorName=sign, OperatorMdid=mdid(ARITHMETIC[type][sign]),
-                           OperatorType=mdid(type))
-        if kind == "coalesce":
-            return element("Coalesce", part(0), part(1), TypeMdid=mdid(type))
-        if kind == "case":
-            return element("If", self.predicate(dice.part("if"), scope, 2), part(0), part(1), TypeMdid=mdid(type))
-        if kind == "nullif":
-            return element("NullIf", part(0), part(1), OperatorMdid=mdid(operator("=", type, type)),
-                           TypeMdid=mdid(type))
-        if kind == "cast" and type != TEXT:
-            return self.convert(self.column(dice, scope, INT4 + INT8 - type), type)
-        if kind == "subquery" and scope.depth > 0:
-            return self.scalar_subquery(dice.part("subquery"), scope, type)
-        return self.column(dice, scope, type)
-
-    @staticmethod
-    def convert(value, type):
-        if type == INT8:
-            return element("Cast", value, TypeMdid=mdid(INT8), FuncId=mdid(WIDEN))
-        return element("FuncExpr", value, FuncId=mdid(NARROW), FuncRetSet=False, TypeMdid=mdid(INT4))
-
-    def link(self, dice, left, right):
-        """A comparison between a column of each list."""
-        type = draw_type(dice)
-        other = INT4 + INT8 - type if type != TEXT and dice.chance(6) else type
-        sides = [(self.column(dice, Scope(left, [], 0), type), type),
-                 (self.column(dice, Scope(right, [], 0), other), other)]
-        (first, first_type), (second, second_type) = sides[::-1] if dice.chance(50) else sides
-        if dice.chance(5):
-            return element("Not", element("IsDistinctFrom", first, second,
-                                          OperatorMdid=mdid(operator("=", first_type, second_type))))
-        return compare(draw_sign(dice), first, second, first_type, second_type)
-
-    def predicate(self, dice, scope, nesting=0):
-        def part(name):
-            return self.predicate(dice.part(name), scope, nesting + 1)
-
-        compound, subquery = nesting < 2, scope.depth > 0
-        kind = dice.weigh({"constant": 26, "first": 0, "columns": 10, "values": 10, "null": 9, "list": 6, "distinct": 3,
-                           "And": 10 * compound, "Or": 10 * compound, "Not": 5 * compound, "test": 2 * compound,
-                           "exists": 12 * subquery, "quantified": 16 * subquery})
-        type = draw_type(dice)
-        if kind == "first":
-            return part(0)
-        if kind in ("And", "Or"):
-            return element(kind, part(0), part(1))
-        if kind in ("Not", "test"):
-            return element(kind if kind == "Not" else dice.pick(["IsTrue", "IsNotTrue", "IsFalse", "IsNotFalse",
-                                                                 "IsNull", "IsNotNull"]), part(0))
-        if kind in ("exists", "quantified") and subquery:
-            test = getattr(self, kind)(dice.part("subquery"), scope, type)
-            return element("Not", test) if dice.chance(40) else test
-        if kind == "columns":
-            return self.link(dice, scope.columns, scope.outer if scope.outer and dice.chance(50) else scope.columns)
-        if kind == "list":
-            items = [draw_constant(dice, INT4) for _ in range(1 + dice.roll(3))]
-            return is_in(self.column(dice, scope, INT4), items, *dice.pick([("=", "Any"), ("<>", "All"), ("<", "Any")]))
-        left = self.value(dice.part("left"), scope, type)
-        if kind == "null":
-            return element(dice.pick(["IsNull", "IsNotNull"]), left)
-        right = draw_constant(dice, type) if kind == "constant" else self.value(dice.part("right"), scope, type, 15)
-        if kind == "distinct":
-            return element("IsDistinctFrom", left, right, OperatorMdid=mdid(operator("=", type, type)))
-        return compare(dice.pick(SIGNS), left, right, type, type)
-
-    def subquery(self, dice, scope):
-        """Rows that are mostly correlated, and the scope of an expression over them."""
-        outer = scope.columns + scope.outer if dice.chance(75) else []
-        rows = self.rows(dice.part("rows"), outer, scope.depth - 1)
-        if outer and dice.chance(70):
-            rows = Rows(element("LogicalSelect", self.link(dice.part("link"), rows.columns, outer), rows.dxl),
-                        rows.columns)
-        if dice.chance(15):
-            rows = dice.pick([self.group, self.limit, self.project])(dice.part("top"), rows, Scope([], outer, 0))
-        return rows, Scope(rows.columns, outer, 0)
-
-    def exists(self, dice, scope, _):
-        return element("SubqueryExists", self.subquery(dice, scope)[0].dxl)
-
-    def quantified(self, dice, scope, type):
-        rows, inner = self.subquery(dice, scope)
-        rows, (result,) = self.supply(dice.part("result"), rows, inner, [type])
-        sign, tag = dice.weigh({("=", "Any"): 6, ("<>", "All"): 2, ("<", "Any"): 1, (">=", "All"): 1, ("=", "All"): 1})
-        return element("Subquery" + tag, self.value(dice.part("left"), scope.deeper(), type), rows.dxl,
-                       OperatorName=sign, OperatorMdid=mdid(operator(sign, type, type)), ColId=result.number)
-
-    def scalar_subquery(self, dice, scope, type):
-        rows, inner = self.subquery(dice, scope)
-        kind = dice.weigh({"plain": 2, "aggregate": 7, "limit": 1})
-        if kind == "aggregate":
-            column, call = self.aggregate(dice.part("call"), inner)
-            rows = Rows(element("LogicalGroupBy", element("GroupingColumns"),
-                                element("ProjList", projection(column, call)), rows.dxl), [column])
-        rows, (result,) = self.supply(dice.part("result"), rows, inner._replace(columns=rows.columns), [type])
-        if kind == "limit":
-            rows = self.limited(rows, self.sorting(dice, [result]), 1, None)
-        return element("ScalarSubquery", rows.dxl, ColId=result.number)
-
-    def aggregate_call(self, dice, scope):
-        """Its oid, result type and arguments."""
-        name, type = dice.pick(list(AGGREGATES) + [("count", None), ("sum", INT4)])
-        arguments = [self.value(dice.part("argument"), scope._replace(outer=[]), type)] if type else []
-        return *AGGREGATES[name, type], arguments
-
-    def aggregate(self, dice, scope):
-        oid, type, arguments = self.aggregate_call(dice, scope)
-        distinct = bool(arguments) and dice.chance(25)
-        if self.dialect != "classic":
-            lists = {"aggargs": arguments, "aggdirectargs": [], "aggorder": [], "aggdistinct": []}
-            arguments = [element("ValuesList", *items, ParamType=kind) for kind, items in lists.items()]
-        return self.new_column(type), element("AggFunc", *arguments, AggMdid=mdid(oid), AggDistinct=distinct,
-                                              AggStage="Normal", AggKind=None if self.dialect == "classic" else "n",
-                                              AggArgTypes="" if self.dialect == "gp7" else None)
-
-
 class Generator(Scalars):
     def __init__(self, dice):
         self.dialect = dice.pick(["gp7", "classic", "gp6"])
-        self.tables = [Table(dice.part(f"table{n}"), self.dialect, n) for n in range(4)]
+        self.other_type = dice.pick([TEXT, NUMERIC, DATE, FLOAT8, BPCHAR])
+        self.tables = [Table(dice.part(f"table{n}"), self.dialect, self.other_type, n) for n in range(4)]
         self.used = {}
+        self.created = ""  # the metadata of a CTAS's table
         self.count = 0
-        self.ctes = []
+        self.ctes = []  # those in scope, each with its number
+        self.producers = []
 
     def new_column(self, type, name=None):
         self.count += 1
@@ -198,12 +35,12 @@ class Generator(Scalars):
 
     def describe(self, table):
         self.used[table.name] = table
-        columns = [self.new_column(type, name) for name, _, type in COLUMNS]
+        columns = [self.new_column(type, name) for name, _, type in table.columns]
         listed = [element("Column", ColId=column.number, Attno=attno, ColName=name, TypeMdid=mdid(type))
-                  for column, (name, attno, type) in zip(columns, COLUMNS)]
+                  for column, (name, attno, type) in zip(columns, table.columns)]
         return element("TableDescriptor", element("Columns", *listed), Mdid=table.mdid, TableName=table.name), columns
 
-    def leaf(self, dice):
+    def leaf(self, dice, outer):
         kind = dice.weigh({"table": 88, "values": 5, "series": 2, "cte": 60 * bool(self.ctes)})
         if kind == "values":
             columns = [self.new_column(INT4) for _ in range(2)]
@@ -212,20 +49,22 @@ class Generator(Scalars):
             return Rows(element("LogicalConstTable", declare(columns), *tuples), columns)
         if kind == "series":
             columns = [self.new_column(INT4)]
-            return Rows(element("LogicalTVF", declare(columns), constant(INT4, 1), constant(INT4, 3),
+            first = self.column(dice, Scope(outer, [], 0), INT4)
+            return Rows(element("LogicalTVF", declare(columns), first, constant(INT4, 3),
                                 FuncId=mdid(GENERATE_SERIES), Name="generate_series", TypeMdid=mdid(INT4)), columns)
         if kind == "cte" and self.ctes:
-            number = dice.roll(len(self.ctes))
-            columns = [self.new_column(column.type) for column in self.ctes[number].columns]
-            return Rows(element("LogicalCTEConsumer", CTEId=number + 1, Columns=numbers(columns)), columns)
+            number, shared = dice.pick(self.ctes)
+            columns = [self.new_column(column.type) for column in shared]
+            return Rows(element("LogicalCTEConsumer", CTEId=number, Columns=numbers(columns)), columns)
         descriptor, columns = self.describe(dice.pick(self.tables))
         return Rows(element("LogicalGet", descriptor), columns[:USER_COLUMNS])
 
     def rows(self, dice, outer, depth, leaf_weight=22):
         kind = dice.weigh({"leaf": leaf_weight, "first": 0, "select": 22, "join": 30, "project": 8, "group": 10,
-                           "set": 8, "window": 4, "limit": 3}) if depth > 0 else "leaf"
+                           "set": 8, "window": 4, "limit": 3, "expand": 1, "anchor": 1,
+                           "star": 2}) if depth > 0 else "leaf"
         if kind == "leaf":
-            return self.leaf(dice.part("leaf"))
+            return self.leaf(dice.part("leaf"), outer)
         first = self.rows(dice.part("first"), outer, depth - 1)
         return first if kind == "first" else getattr(self, kind)(dice.part(kind), first, Scope([], outer, depth - 1))
 
@@ -237,7 +76,8 @@ class Generator(Scalars):
         kind = dice.weigh({"Inner": 45, "Left": 35, "Right": 8, "Full": 12})
         inputs, columns, terms = [left], left.columns, []
         for n in range(1 + (dice.weigh({0: 6, 1: 3, 2: 1}) if kind == "Inner" else 0)):
-            inputs.append(self.rows(dice.part(f"input{n}"), scope.outer, scope.depth - n))
+            lateral = columns if kind in ("Inner", "Left") and dice.chance(5) else []
+            inputs.append(self.rows(dice.part(f"input{n}"), scope.outer + lateral, scope.depth - n))
             terms += [self.link(dice.part(f"link{n}{k}"), columns, inputs[-1].columns)
                       for k in range(dice.weigh({0: 1, 1: 8, 2: 2}))]
             columns = columns + inputs[-1].columns
@@ -246,6 +86,25 @@ class Generator(Scalars):
         predicate = element("And", *terms) if len(terms) > 1 else terms[0] if terms else TRUE
         return Rows(element("LogicalJoin", *(rows.dxl for rows in inputs), predicate, JoinType=kind), columns)
 
+    def star(self, dice, rows, scope):
+        """Many joins to single tables, for the join enumerator."""
+        for n in range(2 + dice.roll(4)):
+            rows = self.join(dice.part(n), rows, scope._replace(depth=0))
+        return rows
+
+    def expand(self, dice, rows, scope):
+        first = self.column(dice, Scope(rows.columns, scope.outer, 0), INT4)
+        return self.computed(rows, [(INT4, call(GENERATE_SERIES, first, constant(INT4, 3), returns_set=True))])
+
+    def anchor(self, dice, shared, scope):
+        """WITH: the rows become a CTE, which those that are returned may read."""
+        number = len(self.producers) + 1
+        self.producers.append(element("LogicalCTEProducer", shared.dxl, CTEId=number, Columns=numbers(shared.columns)))
+        self.ctes.append((number, shared.columns))
+        rows = self.rows(dice.part("rows"), scope.outer, scope.depth + 1, leaf_weight=1)
+        self.ctes.pop()
+        return Rows(element("LogicalCTEAnchor", rows.dxl, CTEId=number), rows.columns)
+
     def computed(self, rows, values):
         columns = [self.new_column(type) for type, _ in values]
         elements = [projection(column, value) for column, (_, value) in zip(columns, values)]
@@ -253,7 +112,7 @@ class Generator(Scalars):
 
     def project(self, dice, rows, scope):
         scope = Scope(rows.columns, scope.outer, scope.depth + 1)
-        types = [draw_type(dice) for _ in range(1 + dice.roll(2))]
+        types = [self.draw_type(dice) for _ in range(1 + dice.roll(2))]
         return self.computed(rows, [(type, self.value(dice.part(n), scope, type, 4)) for n, type in enumerate(types)])
 
     def supply(self, dice, rows, scope, types):
@@ -277,13 +136,13 @@ class Generator(Scalars):
         scope = scope._replace(columns=rows.columns)
         calls = [self.aggregate(dice.part(n), scope) for n in range(dice.roll(3) + (not keys))]
         grouping = element("GroupingColumns", *(element("GroupingColumn", ColId=key.number) for key in keys))
-        return Rows(element("LogicalGroupBy", grouping, element("ProjList", *(projection(*call) for call in calls)),
+        return Rows(element("LogicalGroupBy", grouping, element("ProjList", *(projection(*pair) for pair in calls)),
                             rows.dxl), keys + [column for column, _ in calls])
 
     def set(self, dice, first, scope):
         tag = dice.weigh({"UnionAll": 8, "Union": 3, "Intersect": 2, "IntersectAll": 1, "Difference": 2,
                           "DifferenceAll": 1})
-        types = [draw_type(dice) for _ in range(1 + dice.roll(2))]
+        types = [self.draw_type(dice) for _ in range(1 + dice.roll(2))]
         inputs = [first] + [self.rows(dice.part(n), scope.outer, scope.depth) for n in range(1 + dice.chance(15))]
         supplied = [self.supply(dice.part(f"columns{n}"), rows, Scope(rows.columns, scope.outer, 0), types)
                     for n, rows in enumerate(inputs)]
@@ -299,6 +158,15 @@ class Generator(Scalars):
                     SortOperatorMdid=mdid(operator(sign, column.type, column.type)))
             for column, sign, nulls_first in keys))
 
+    @staticmethod
+    def frame(dice):
+        unit = dice.pick(["Row", "Range"])
+        start = dice.pick(["UnboundedPreceding", "CurrentRow"] + ["BoundedPreceding"] * 2 * (unit == "Row"))
+        end = dice.pick(["CurrentRow", "UnboundedFollowing"])
+        return element("WindowFrame",
+                       element("TrailingEdge", constant(INT8, 1) * start.startswith("Bounded"), TrailingBoundary=start),
+                       element("LeadingEdge", LeadingBoundary=end), FrameSpec=unit, ExclusionStrategy="Nulls")
+
     def window(self, dice, rows, scope):
         specs, elements, columns = [], [], []
         for n in range(1 + dice.chance(30)):
@@ -306,10 +174,7 @@ class Generator(Scalars):
             if dice.chance(50):
                 oid, type, arguments = self.aggregate_call(dice.part(n), scope._replace(columns=rows.columns))
                 if order and dice.chance(25):
-                    frame = element("WindowFrame",
-                                    element("TrailingEdge", constant(INT8, 1), TrailingBoundary="BoundedPreceding"),
-                                    element("LeadingEdge", LeadingBoundary="CurrentRow"),
-                                    FrameSpec="Row", ExclusionStrategy="Nulls")
+                    frame = self.frame(dice)
             else:
                 oid, type = dice.pick(list(window_functions(self.dialect).values())[::-1]), INT8
             specs.append(element("WindowSpec", self.sorting(dice, order) if order else "", frame,
@@ -334,10 +199,24 @@ class Generator(Scalars):
 
     def insert(self, dice, depth):
         rows = self.rows(dice.part("rows"), [], depth)
+        table = dice.pick(self.tables)
         rows, chosen = self.supply(dice.part("columns"), rows, Scope(rows.columns, [], 0),
-                                   [type for _, _, type in COLUMNS[:USER_COLUMNS]])
-        return element("LogicalInsert", self.describe(dice.pick(self.tables))[0], rows.dxl,
-                       InsertColumns=numbers(chosen))
+                                   [type for _, _, type in table.columns[:USER_COLUMNS]])
+        return element("LogicalInsert", self.describe(table)[0], rows.dxl, InsertColumns=numbers(chosen))
+
+    def create(self, dice, depth):
+        rows = self.rows(dice.part("rows"), [], depth)
+        chosen = dice.some(rows.columns, 1, 3)
+        policy = dice.pick(["Hash", "Random", "Replicated"])
+        common = dict(Mdid=mdid(1, 5), Name="created", IsTemporary=False, StorageType="Heap", DistributionPolicy=policy,
+                      DistributionColumns=[0] if policy == "Hash" else None, VarTypeModList=[-1] * len(chosen))
+        default = "" if self.dialect == "gp7" else element("DefaultValue")
+        stored = [element("Column", default, Name=f"c{n}", Attno=n + 1, Mdid=mdid(column.type), Nullable=True)
+                  for n, column in enumerate(chosen)]
+        options = element("CTASOptions", OnCommitAction="NOOP")
+        self.created = element("CTASRelation", element("Columns", *stored), options, **common)
+        columns = [self.new_column(column.type, f"c{n}") for n, column in enumerate(chosen)]
+        return element("LogicalCTAS", declare(columns), options, rows.dxl, InsertColumns=numbers(chosen), **common)
 
     def change(self, dice, depth, tag):
         table = dice.pick(self.tables)
@@ -352,38 +231,44 @@ class Generator(Scalars):
             rows = self.select(dice.part("where"), rows, Scope([], [], depth - 2))
         new = None
         if tag == "LogicalUpdate":
-            place = dice.roll(3)
-            rows = self.computed(rows, [(INT4, self.value(dice.part("new"), Scope(rows.columns, [], 1), INT4, 10))])
-            new = numbers(old[:place] + rows.columns[:1] + old[place + 1:])
+            new, scope = numbers(old), Scope(rows.columns, [], 1)
+            for n in dice.some([0, 1, 2], 1, 2):
+                rows = self.computed(rows, [(INT4, self.value(dice.part(f"new{n}"), scope, INT4, 10))])
+                new[n] = rows.columns[0].number
         return element(tag, self.describe(table)[0], rows.dxl, DeleteColumns=numbers(old), InsertColumns=new,
                        CtidCol=stored[-2].number, SegmentIdCol=stored[-1].number)
 
-    def query(self, dice):
-        depth = 1 + dice.roll(4, [2, 6, 6, 1])
-        command = dice.weigh({"select": 88, "insert": 4, "LogicalUpdate": 5, "LogicalDelete": 3})
-        if command != "select":
-            root = self.insert(dice, depth) if command == "insert" else self.change(dice, depth, command)
-            return element("Query", element("OutputColumns"), element("CTEList"), root)
-        for n in range(dice.weigh({0: 82, 1: 14, 2: 4})):
-            self.ctes.append(self.rows(dice.part(f"cte{n}"), [], 2))
-        rows = self.rows(dice.part("rows"), [], depth, leaf_weight=1)
-        root = rows.dxl
+    def selection(self, dice, depth):
+        """The root of a SELECT, and its output columns."""
+        if dice.chance(18):
+            rows = self.anchor(dice.part("with"), self.rows(dice.part("cte"), [], 2), Scope([], [], depth - 1))
+        else:
+            rows = self.rows(dice.part("rows"), [], depth, leaf_weight=1)
         outputs = rows.columns[:1] + dice.some(rows.columns, 0, 4)
         if dice.chance(15):
-            root = self.limited(rows, self.sorting(dice, dice.some(rows.columns, 1, 3)), dice.pick([None, 3]), None).dxl
-        producers = [element("LogicalCTEProducer", cte.dxl, CTEId=n + 1, Columns=numbers(cte.columns))
-                     for n, cte in enumerate(self.ctes)]
-        for number in range(len(self.ctes), 0, -1):
-            root = element("LogicalCTEAnchor", root, CTEId=number)
-        return element("Query", element("OutputColumns", *map(ident, outputs)), element("CTEList", *producers), root)
+            rows = self.limited(rows, self.sorting(dice, dice.some(rows.columns, 1, 3)), dice.pick([None, 3]), None)
+        return rows.dxl, outputs
+
+    def query(self, dice):
+        depth = 1 + dice.roll(4, [2, 6, 6, 1])
+        command = dice.weigh({"select": 86, "insert": 4, "create": 2, "LogicalUpdate": 5, "LogicalDelete": 3})
+        if command == "select":
+            root, outputs = self.selection(dice, depth)
+        elif command in ("insert", "create"):
+            root, outputs = getattr(self, command)(dice, depth), []
+        else:
+            root, outputs = self.change(dice, depth, command), []
+        return element("Query", element("OutputColumns", *map(ident, outputs)), element("CTEList", *self.producers),
+                       root)
 
 
-def make_minidump(seed, overrides=None):
+def make_minidump(seed, knobs, overrides=None):
     """The text of a minidump, and the choices that led to it."""
     dice = Dice(seed, overrides or {})
     generator = Generator(dice.part("schema"))
     query = generator.query(dice.part("query"))
     tables = "".join(table.metadata() for table in generator.used.values() or generator.tables[:1])
-    thread = element("Thread", configuration(dice.part("configuration"), generator.dialect),
-                     element("Metadata", tables, routines(generator.dialect), SystemIds="0.GPDB"), query, Id=0)
+    metadata = element("Metadata", tables, generator.created, routines(generator.dialect), SystemIds="0.GPDB")
+    thread = element("Thread", configuration(dice.part("configuration"), generator.dialect, [*generator.used], knobs),
+                     metadata, query, Id=0)
     return f'<dxl:DXLMessage xmlns:dxl="http://greenplum.com/dxl/2010/12/">\n{thread}</dxl:DXLMessage>\n', dice.made

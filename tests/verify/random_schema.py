@@ -1,85 +1,154 @@
 """Random tables, with their metadata in one of the three dialects."""
-from dxl_text import BOOL, INT4, INT8, TEXT, TID, Column, compare, constant, element, ident, is_in, mdid, spell
+import base64
+import struct
 
-COLUMNS = [("a", 1, INT4), ("b", 2, INT4), ("c", 3, INT4), ("d", 4, INT8), ("e", 5, TEXT),
-           ("ctid", -1, TID), ("gp_segment_id", -7, INT4)]
+from dxl_text import (BOOL, BPCHAR, DATE, FLOAT8, INT4, INT8, NUMERIC, TEXT, TID, Column, compare, constant, element,
+                      ident, is_in, mdid, spell)
+
 USER_COLUMNS = 5
 ARITHMETIC = {INT4: {"+": 551, "-": 555, "*": 514, "/": 528}, INT8: {"+": 684, "-": 685, "*": 686, "/": 687}}
-AGGREGATES = {("count", None): (2803, INT8), ("count", INT4): (2147, INT8), ("count", TEXT): (2147, INT8),
-              ("sum", INT4): (2108, INT8), ("min", INT4): (2132, INT4), ("max", INT4): (2116, INT4),
-              ("min", INT8): (2131, INT8), ("max", INT8): (2115, INT8), ("max", TEXT): (2129, TEXT)}
+AGGREGATES = {("count", None): (2803, INT8), ("count", INT4): (2147, INT8), ("sum", INT4): (2108, INT8),
+              ("min", INT4): (2132, INT4), ("max", INT4): (2116, INT4), ("min", INT8): (2131, INT8),
+              ("max", INT8): (2115, INT8), ("max", TEXT): (2129, TEXT), ("min", DATE): (2138, DATE),
+              ("max", BPCHAR): (2244, BPCHAR), ("avg", INT4): (2101, NUMERIC), ("sum", INT8): (2107, NUMERIC),
+              ("sum", NUMERIC): (2114, NUMERIC), ("min", FLOAT8): (2136, FLOAT8)}
 GENERATE_SERIES, WIDEN, NARROW = 1067, 481, 480
+STRICT, LAX, VOLATILE = 30001, 30002, 30003  # a user's functions of an int4
+BTREE_FAMILY, HASH_FAMILY, LEGACY_FAMILY = 1976, 1977, 7100
 
 
-def stored(place):
-    """A column as constraints name it."""
-    return ident(Column(place + 1, COLUMNS[place][0], COLUMNS[place][2]))
+def literal(type, n, tag="ConstValue"):
+    """The n-th value of a type, or NULL."""
+    if n is None or type in (INT4, INT8, TEXT):
+        return constant(type, n, tag)
+    image = {FLOAT8: struct.pack("<d", n), DATE: struct.pack("<i", n), BPCHAR: bytes([0, 0, 0, 5, ord("a") + n]),
+             NUMERIC: bytes([0, 0, 0, 8 if n else 6, 0, 0x80]) + struct.pack("<h", n) * bool(n)}[type]
+    statistic = {"LintValue": n} if type == BPCHAR else {"DoubleValue": n * 86400e6 if type == DATE else n}
+    return element(tag, TypeMdid=mdid(type), Value=base64.b64encode(image).decode(), **statistic)
 
 
 class Table:
-    def __init__(self, dice, dialect, number):
+    """Columns a, b and c are int4, d is int8, and e has the schema's other type. They are known by their index among
+    these five; a dropped column may stand between a and b."""
+
+    def __init__(self, dice, dialect, other_type, number):
         self.dialect, self.name, self.oid = dialect, f"t{number}", 20000 + 100 * number
         self.mdid = self.identify(0, 6)
+        self.has_dropped = dice.chance(15)
+        self.columns = [(name, self.place(n) + 1, type)
+                        for n, (name, type) in enumerate(zip("abcde", [INT4, INT4, INT4, INT8, other_type]))]
+        self.columns += [("ctid", -1, TID), ("gp_segment_id", -7, INT4)]
         single = "CoordinatorOnly" if dialect == "gp7" else "MasterOnly"
         self.policy = dice.weigh({"Hash": 60, "Random": 15, "Replicated": 18, single: 7})
         self.distribution = dice.some([0, 1, 2, 3, 4], 1, 2) if dice.chance(45) else [0]
+        self.is_legacy = dialect != "classic" and 4 not in self.distribution and dice.chance(8)
+        self.storage = dice.weigh({"Heap": 8, "AppendOnly, Row-oriented": 1, "AppendOnly, Column-oriented": 1})
         self.rows = dice.pick([1000, 1, 30, 100000, 50000000])
-        self.not_null = [place for place in range(USER_COLUMNS) if dice.chance(25)]
+        self.distinct = [dice.pick([None, 1, 3, self.rows]) for _ in range(3)]
+        self.not_null = [n for n in range(USER_COLUMNS) if dice.chance(25)]
         self.key = self.distribution if dice.chance(30) else None
-        self.indexes = [(dice.weigh({"B-tree": 3, "Bitmap": 1}), dice.some([0, 1, 2], 1, 2))
-                        for _ in range(dice.weigh({0: 5, 1: 3, 2: 2}))]
-        self.check = compare(dice.pick([">", "<>", "<="]), stored(dice.roll(3)), constant(INT4, 2))
+        self.check = compare(dice.pick([">", "<>", "<=", "="]), self.stored(dice.roll(3)), constant(INT4, 2))
         self.has_check = dice.chance(20)
+        self.choose_partitions(dice.part("partitions"))
+        self.indexes = [self.choose_index(dice.part(n)) for n in range(dice.weigh({0: 5, 1: 3, 2: 2}))]
+
+    def choose_partitions(self, dice):
         levels = dice.weigh({0: 65, 1: 27, 2: 8}) if self.policy in ("Hash", "Random") else 0
         first = dice.roll(3)
-        self.partition_keys = [(first + 1) % 3, first][:min(levels, 1) if dialect == "gp7" else levels]
-        self.partition_kinds = [dice.pick("rl") for _ in self.partition_keys]
+        keys = [dice.weigh({(first + 1) % 3: 8, 3: 1, 4: 1}), first]
+        self.partition_keys = keys[:min(levels, 1) if self.dialect == "gp7" else levels]
+        self.partition_kinds = [dice.pick("rl") if key < 3 else "r" for key in self.partition_keys]
         self.has_default = dice.chance(50)
+        self.is_bounded = levels == 1 and dice.chance(50)
+
+    def choose_index(self, dice):
+        """Its kind, keys, their directions and where their NULLs go, and whether it covers only some partitions."""
+        modern = self.dialect == "gp7"
+        kind = dice.weigh({"B-tree": 12, "Bitmap": 4, "Hash": modern, "Brin": modern})
+        keys = dice.some([0, 1, 2], 1, 1 if kind == "Hash" else 2)
+        return (kind, keys, [dice.weigh({"ASC": 3, "DESC": 1}) for _ in keys],
+                [dice.weigh({"LAST": 3, "FIRST": 1}) for _ in keys], self.is_bounded and not modern and dice.chance(30))
 
     def identify(self, offset, kind):
         return mdid(self.oid + offset, 0 if self.dialect == "classic" else kind)
 
-    def leaf_bounds(self):
-        key = stored(self.partition_keys[0])
+    def place(self, n):
+        return n + (self.has_dropped and n > 0)
+
+    def places(self, columns):
+        return [self.place(n) for n in columns]
+
+    def stored(self, n):
+        """A column as constraints name it."""
+        return ident(Column(n + 1, self.columns[n][0], self.columns[n][2]))
+
+    def leaf_tests(self):
+        key, type = self.stored(self.partition_keys[0]), self.columns[self.partition_keys[0]][2]
         if self.partition_kinds[0] == "l":
-            tests = [[is_in(key, [constant(INT4, n) for n in values])] for values in ([0, 4], [1], [2, 3, 7])]
-        else:
-            tests = [[compare(">=", key, constant(INT4, low)), compare("<", key, constant(INT4, high))]
-                     for low, high in ((0, 2), (2, 3), (3, 5), (6, 9))]
-        bounds = [element("And", element("IsNotNull", key), *test) for test in tests]
+            return [[is_in(key, [constant(INT4, n) for n in values])] for values in ([0, 4], [1], [2, 3, 7])]
+        return [[compare(">=", key, literal(type, low), type, type), compare("<", key, literal(type, high), type, type)]
+                for low, high in ((0, 2), (2, 3), (3, 5), (6, 9))]
+
+    def leaf_bounds(self):
+        not_null = element("IsNotNull", self.stored(self.partition_keys[0]))
+        bounds = [element("And", not_null, *test) for test in self.leaf_tests()]
         return bounds + [element("Not", element("Or", *bounds))] * self.has_default
 
     def relation(self, identity, name, *children, **attributes):
         default = "" if self.dialect == "gp7" else element("DefaultValue")
         columns = [element("Column", default, Name=column, Attno=attno, Mdid=mdid(type), ColWidth=4,
-                           Nullable=attno > 0 and place not in self.not_null)
-                   for place, (column, attno, type) in enumerate(COLUMNS)]
+                           Nullable=attno > 0 and n not in self.not_null)
+                   for n, (column, attno, type) in enumerate(self.columns)]
+        if self.has_dropped:
+            columns.insert(1, element("Column", default, Name="dropped", Attno=2, Mdid="0.0.0.0", Nullable=True,
+                                      IsDropped=True))
         keys = [list(dict.fromkeys(self.key + self.partition_keys))] if self.key else []
         keys += [] if self.partition_keys else [[6, 5]]
-        return element("Relation", element("Columns", *columns), *children, Mdid=identity, Name=name,
-                       IsTemporary=False, StorageType="Heap", DistributionPolicy=self.policy,
-                       Keys=";".join(map(spell, keys)) or None,
-                       DistributionColumns=self.distribution if self.policy == "Hash" else None, **attributes)
+        is_hashed = self.policy == "Hash"
+        families = [element("DistrOpfamily", Mdid=mdid(LEGACY_FAMILY))] * len(self.distribution)
+        return element("Relation", element("Columns", *columns), *children,
+                       element("DistrOpfamilies", *families) * (is_hashed and self.is_legacy), Mdid=identity, Name=name,
+                       IsTemporary=False, StorageType=self.storage, DistributionPolicy=self.policy,
+                       Keys=";".join(spell(self.places(key)) for key in keys) or None,
+                       DistributionColumns=self.places(self.distribution) if is_hashed else None, **attributes)
 
-    def part_constraint(self):
-        levels = list(range(len(self.partition_keys))) if self.has_default else []
-        return element("PartConstraint", constant(BOOL, True), DefaultPartition=levels, Unbounded=True)
+    def part_constraint(self, is_partial=False):
+        levels = list(range(len(self.partition_keys))) if self.has_default and not is_partial else []
+        if not self.is_bounded:
+            return element("PartConstraint", constant(BOOL, True), DefaultPartition=levels, Unbounded=True)
+        tests = [element("And", *test) if test[1:] else test[0] for test in self.leaf_tests()]
+        return element("PartConstraint", element("Or", *tests[:2 if is_partial else None]), DefaultPartition=levels,
+                       Unbounded=False)
 
     def index(self, number):
-        kind, keys = self.indexes[number]
-        families = element("Opfamilies", *[element("Opfamily", Mdid=mdid(1976))] * len(keys))
+        kind, keys, directions, nulls, is_partial = self.indexes[number]
+        family = HASH_FAMILY if kind == "Hash" else BTREE_FAMILY
+        families = element("Opfamilies", *[element("Opfamily", Mdid=mdid(family))] * len(keys))
         common = dict(Mdid=self.identify(50 + number, 7), Name=f"{self.name}_index{number}", IsClustered=False,
-                      IndexType=kind, IndexItemType=mdid(2283), KeyColumns=keys)
-        if self.dialect == "gp7":
-            return element("Index", families, **common, IncludedColumns=[], AmCanOrder=kind == "B-tree",
-                           ReturnableColumns=keys if kind == "B-tree" else [],
-                           SortDirection=["ASC"] * len(keys), NullsDirection=["LAST"] * len(keys))
-        return element("Index", families, self.part_constraint() if self.partition_keys else "", **common,
-                       IncludedColumns=list(range(len(COLUMNS))))
+                      IndexType=kind, IndexItemType=mdid(2283), KeyColumns=self.places(keys))
+        if self.dialect != "gp7":
+            return element("Index", families, self.part_constraint(is_partial) if self.partition_keys else "", **common,
+                           IncludedColumns=self.places(range(len(self.columns))))
+        is_tree = kind == "B-tree"
+        return element("Index", families, **common, IncludedColumns=[], AmCanOrder=is_tree,
+                       ReturnableColumns=self.places(keys) * is_tree, SortDirection=directions if is_tree else None,
+                       NullsDirection=nulls if is_tree else None)
+
+    def statistics(self):
+        objects = [element("RelationStatistics", Mdid=mdid(self.oid, 2), Name=self.name, Rows=self.rows,
+                           RelPages=1 + self.rows // 100, RelAllVisible=1 + self.rows // 100)]
+        for n, distinct in enumerate(self.distinct):
+            if distinct:
+                bounds = [constant(INT4, value, tag, Closed=True)
+                          for tag, value in (("LowerBound", 1), ("UpperBound", distinct))]
+                bucket = element("StatsBucket", *bounds, Frequency=0.9, DistinctValues=distinct)
+                objects.append(element("ColumnStatistics", bucket, Mdid=f"{mdid(self.oid, 1)}.{self.place(n)}",
+                                       Name=self.columns[n][0], Width=4, NullFreq=0.1))
+        return objects
 
     def metadata(self):
-        indexes = [element("IndexInfo", Mdid=self.identify(50 + n, 7), IsPartial=False)
-                   for n in range(len(self.indexes))]
+        indexes = [element("IndexInfo", Mdid=self.identify(50 + n, 7), IsPartial=index[-1])
+                   for n, index in enumerate(self.indexes)]
         checks = [element("CheckConstraint", Mdid=self.identify(90, 8))] * self.has_check
         parts = [element("IndexInfoList", *indexes), element("CheckConstraints", *checks)]
         objects = [self.index(n) for n in range(len(self.indexes))]
@@ -92,11 +161,9 @@ class Table:
             parts.append(element("Partitions", *(element("Partition", Mdid=leaf) for leaf in leaves)))
         elif self.partition_keys:
             parts.append(self.part_constraint())
-        objects.append(self.relation(self.mdid, self.name, *parts, PartitionColumns=self.partition_keys or None,
-                                     PartitionTypes=self.partition_kinds or None))
-        objects.append(element("RelationStatistics", Mdid=mdid(self.oid, 2), Name=self.name, Rows=self.rows,
-                               RelPages=1 + self.rows // 100, RelAllVisible=1 + self.rows // 100))
-        return "".join(objects)
+        objects.append(self.relation(self.mdid, self.name, *parts, PartitionTypes=self.partition_kinds or None,
+                                     PartitionColumns=self.places(self.partition_keys) or None))
+        return "".join(objects + self.statistics())
 
 
 def window_functions(dialect):
@@ -105,34 +172,24 @@ def window_functions(dialect):
     return {"row_number": 3100, "rank": 3101, "dense_rank": 3102}
 
 
-def function(oid, name, result, returns_set=False, strict=True):
+def function(oid, name, result, returns_set=False, strict=True, stability="Immutable"):
     return element("GPDBFunc", element("ResultType", Mdid=mdid(result)), Mdid=mdid(oid), Name=name,
-                   ReturnsSet=returns_set, Stability="Immutable", IsStrict=strict)
+                   ReturnsSet=returns_set, Stability=stability, IsStrict=strict)
 
 
 def routines(dialect):
     """Those that queries use, besides the comparisons that every catalog has."""
     objects = [function(GENERATE_SERIES, "generate_series", INT4, returns_set=True), function(WIDEN, "int8", INT8),
-               function(NARROW, "int4", INT4)]
+               function(NARROW, "int4", INT4), function(STRICT, "strict", INT4, stability="Stable"),
+               function(LAX, "lax", INT4, strict=False), function(VOLATILE, "volatile", INT4, stability="Volatile")]
     objects += [function(oid, name, INT8, strict=False) for name, oid in window_functions(dialect).items()]
     for type, operators in ARITHMETIC.items():
         types = [element(tag, Mdid=mdid(type)) for tag in ("LeftType", "RightType", "ResultType")]
         objects += [element("GPDBScalarOp", *types, Mdid=mdid(oid), Name=sign, ComparisonType="Other",
                             ReturnsNullOnNullInput=True) for sign, oid in operators.items()]
     for oid, (name, type) in {oid: (name, type) for (name, _), (oid, type) in AGGREGATES.items()}.items():
+        state = 17 if type == NUMERIC else type
         objects.append(element("GPDBAgg", element("ResultType", Mdid=mdid(type)),
-                               element("IntermediateResultType", Mdid=mdid(type)), Mdid=mdid(oid), Name=name,
+                               element("IntermediateResultType", Mdid=mdid(state)), Mdid=mdid(oid), Name=name,
                                IsSplittable=True, HashAggCapable=True))
     return "".join(objects)
-
-
-def configuration(dice, dialect):
-    """The number of segments, and some trace flags that push the optimizer towards other plans."""
-    unusual = [[102029, 102046, 102048, 102053, 102054], [102055], [103015], [103021], [102004, 102006], [103004],
-               [102002, 102003, 102073, 102144, 102146], [103002], [103006]]
-    flags = [103027, 106000] + [flag for group in unusual if dice.chance(9) for flag in group]
-    oids = window_functions(dialect)
-    return element("OptimizerConfig", element("CTEConfig", CTEInliningCutoff=dice.pick([0, 2])),
-                   element("WindowOids", RowNumber=oids["row_number"], Rank=oids["rank"]),
-                   element("CostModelConfig", CostModelType=1, SegmentsForCosting=dice.pick([2, 3, 3, 8])),
-                   element("PlanHint") if dialect == "gp7" else "", element("TraceFlags", Value=sorted(flags)))

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
 
-BOOL, INT8, INT4, TEXT, TID = 16, 20, 23, 25, 27
+BOOL, INT8, INT4, TEXT, TID, FLOAT8, BPCHAR, DATE, NUMERIC = 16, 20, 23, 25, 27, 701, 1042, 1082, 1700
 SIGNS = ["=", "<>", "<", "<=", ">", ">="]
 COMPARISONS = {(INT4, INT4): [96, 518, 97, 523, 521, 525], (INT8, INT8): [410, 411, 412, 414, 413, 415],
                (INT4, INT8): [15, 36, 37, 80, 76, 82], (INT8, INT4): [416, 417, 418, 420, 419, 430],
-               (TEXT, TEXT): [98, 531, 664, 665, 666, 667]}
+               (TEXT, TEXT): [98, 531, 664, 665, 666, 667], (BPCHAR, BPCHAR): [1054, 1057, 1058, 1059, 1060, 1061],
+               (FLOAT8, FLOAT8): [670, 671, 672, 673, 674, 675], (DATE, DATE): [1093, 1094, 1095, 1096, 1097, 1098],
+               (NUMERIC, NUMERIC): [1752, 1753, 1754, 1755, 1756, 1757]}
 
 
 class Column(NamedTuple):

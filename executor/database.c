@@ -16,10 +16,12 @@ typedef struct TablePlacement {
 } TablePlacement;
 
 /* A foreign leaf has a policy of its own. */
-static Policy leaf_policy(Catalog *catalog, const MdRelation *root, Mdid leaf)
+static Policy leaf_policy(const Database *database, const MdRelation *root, Mdid leaf)
 {
-    const MdRelation *own = root->partitions.count ? md_relation(catalog, leaf) : NULL;
+    const MdRelation *own = root->partitions.count ? md_relation(database->catalog, leaf) : NULL;
 
+    if (!database->segment_count)
+        return POLICY_COORDINATOR;
     if (own && own->storage == STORAGE_FOREIGN && own->policy != POLICY_HASH)
         return own->policy;
     return root->policy == POLICY_HASH && root->convert_hash_to_random ? POLICY_RANDOM : root->policy;
@@ -43,7 +45,7 @@ Table *database_add_table(Database *database, const MdRelation *relation, const 
     for (uint32_t i = 0; i < table_leaf_count(table); i++) {
         Mdid mdid = layout ? layout->leaves[i]->mdid : relation->mdid;
 
-        placement->leaves[i] = (Leaf){ leaf_policy(database->catalog, relation, mdid), mdid.oid };
+        placement->leaves[i] = (Leaf){ leaf_policy(database, relation, mdid), mdid.oid };
     }
     while (placement->first_system_place < relation->column_count &&
            relation->columns[placement->first_system_place].attno >= 0)

@@ -29,7 +29,8 @@ typedef struct Table {
     struct TablePlacement *placement;
 } Table;
 
-/* `Database database = { .arena = arena, .catalog = catalog, .segment_count = n };` is empty. */
+/* `Database database = { .arena = arena, .catalog = catalog, .segment_count = n };` is empty.
+ * With no segments it is a single server, which keeps every table on the coordinator. */
 typedef struct Database {
     Arena *arena;
     Catalog *catalog;
@@ -50,6 +51,11 @@ bool table_insert(Arena *arena, Table *table, const SqlValue *values);
 bool table_find_leaf(Arena *arena, const Table *table, const SqlValue *values, uint32_t *leaf);
 bool table_accepts_on(const Table *table, const SqlValue *values, uint32_t leaf, int32_t segment);
 void table_insert_at(Arena *arena, Table *table, const SqlValue *values, uint32_t leaf, int32_t segment);
+
+static inline bool table_is_replicated(const Table *table)
+{
+    return table->relation->policy == POLICY_REPLICATED && table->segment_count;
+}
 
 uint32_t table_leaf_count(const Table *table);
 /* The rows of one leaf that a segment sees. The row at index i has ctid i + 1. */

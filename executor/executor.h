@@ -6,6 +6,7 @@
 #pragma once
 
 #include "executor/database.h"
+#include "naucrates/dxl/minidump.h"
 
 typedef struct Program Program;
 
@@ -14,8 +15,8 @@ typedef struct PrepareOptions {
     bool hash_unknown_functions; /* evaluate them as a hash of their arguments, instead of refusing them */
 } PrepareOptions;
 
-/* The number of segments that a Plan element was made for, or 0 when it names none. */
-uint32_t executor_plan_segment_count(Task *task, const DxlNode *plan);
+/* The number of segments that a Plan element for this input was made for. */
+uint32_t executor_segment_count(Task *task, const DxlNode *plan, const Minidump *input);
 
 /* The program lives in the arena and borrows the plan and the catalog's objects. */
 const Program *executor_prepare(Arena *arena, Catalog *catalog, const DxlNode *plan, PrepareOptions options);

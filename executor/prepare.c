@@ -22,9 +22,12 @@ static uint32_t named_segment_count(Task *task, const DxlNode *node, uint32_t co
     return count;
 }
 
-uint32_t executor_plan_segment_count(Task *task, const DxlNode *plan)
+/* A plan that names one segment may still be meant for more. */
+uint32_t executor_segment_count(Task *task, const DxlNode *plan, const Minidump *input)
 {
-    return named_segment_count(task, plan, 0);
+    uint32_t named = named_segment_count(task, plan, 0);
+
+    return named > 1 || input->dialect == DIALECT_POSTGRES ? named : input->segments;
 }
 
 static DxlInts every_segment(const Builder *builder)
@@ -66,7 +69,8 @@ static const bool *dispatched_segments(Builder *builder, const DxlNode *info)
 {
     const MdRelation *relation = dispatched_relation(builder->program);
 
-    if (!info || !info->children.count || !(relation || dxl_flag(info, ATTR_IsRaw)))
+    if (!info || !info->children.count || !builder->program->segment_count ||
+        !(relation || dxl_flag(info, ATTR_IsRaw)))
         return NULL;
 
     bool *named = ARENA_ARRAY(builder->arena, bool, builder->program->segment_count);
@@ -131,9 +135,9 @@ const Program *executor_prepare(Arena *arena, Catalog *catalog, const DxlNode *p
     ScalarPool *pool = ARENA_NEW(arena, ScalarPool);
     const DxlNode *root = operator_input_node(plan, 0);
 
-    if (options.segment_count < 1 || options.segment_count > SEGMENT_LIMIT)
-        gpos_raise(arena->task, ERROR_LIMIT, "the executor simulates 1 to %d segments, not %u", SEGMENT_LIMIT,
-                   options.segment_count);
+    if (options.segment_count > SEGMENT_LIMIT)
+        gpos_raise(arena->task, ERROR_LIMIT, "the executor simulates at most %d segments, not %u",
+                   SEGMENT_LIMIT, options.segment_count);
     if (!root)
         dxl_raise(arena->task, plan, ERROR_INPUT, "the Plan has no operator");
     *pool = (ScalarPool){ .arena = arena, .catalog = catalog };
@@ -146,7 +150,8 @@ const Program *executor_prepare(Arena *arena, Catalog *catalog, const DxlNode *p
     builder.host = NULL;
     slice->root = operator_build(&builder, root);
     slice->segments = slice->route.receivers = (DxlInts){ COORDINATOR, 1 };
-    if (program->writer && program->writer->slice == slice && program->target->policy != POLICY_COORDINATOR)
+    if (program->writer && program->writer->slice == slice && program->target->policy != POLICY_COORDINATOR &&
+        program->segment_count)
         slice->segments = every_segment(&builder);
     dispatch_directly(&builder);
     program->columns = result_columns(arena, slice->root);

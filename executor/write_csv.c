@@ -65,7 +65,7 @@ void csv_append_table(Text *out, const Table *table)
 
     SqlValue *values = ARENA_ARRAY(out->arena, SqlValue, places.count);
     for (uint32_t i = 0; i < table->rows.count; i++) {
-        if (relation->policy == POLICY_REPLICATED && table->rows.items[i].segment > 0)
+        if (table_is_replicated(table) && table->rows.items[i].segment > 0)
             continue;
         for (uint32_t j = 0; j < places.count; j++)
             values[j] = table->rows.items[i].values[places.items[j]];

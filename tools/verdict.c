@@ -1,5 +1,6 @@
 #include "tools/verdict.h"
 
+#include "executor/executor.h"
 #include "executor/load.h"
 #include "naucrates/dxl/writer.h"
 
@@ -12,12 +13,12 @@ typedef struct Inquiry {
     Verdict verdict;
 } Inquiry;
 
-static bool host_checks_constraints(const Session *session, const Minidump *input)
+static bool host_checks_constraints(const Minidump *input)
 {
-    const DxlNode *hint = input->config ? dxl_find(input->config, DXL_Hint) : NULL;
+    const DxlNode *hint = minidump_config_part(input, DXL_Hint);
 
-    for (uint32_t i = 0; i < session->settings.count; i++)
-        if (g_str_has_prefix(session->settings.items[i], "enforce_constraints="))
+    for (uint32_t i = 0; i < input->settings.count; i++)
+        if (dxl_text_is(input->settings.items[i], ATTR_Name, "enforce_constraints"))
             return true;
     return input->dialect == DIALECT_POSTGRES ||
            (hint && !dxl_flag_or(hint, ATTR_EnforceConstraintsOnDML, true));
@@ -49,6 +50,7 @@ static VerifyReport try_plan(Inquiry *inquiry, const DxlNode *plan)
     Session *session = inquiry->session;
 
     inquiry->verdict.plans++;
+    inquiry->options.segment_count = executor_segment_count(&session->task, plan, session_input(session));
     return verify_plan(&session->arena, session_catalog(session),
                        minidump_require_query(&session->task, session_input(session)), plan,
                        &inquiry->options);
@@ -81,8 +83,7 @@ Verdict verdict_reach(Session *session, const VerdictRequest *request)
     Inquiry inquiry = { session, request->options, session_hash_table(session, g_str_hash, g_str_equal) };
 
     inquiry.verdict.plan = session_plan(session, request->plan);
-    inquiry.options.segment_count = input->segments;
-    inquiry.options.host_checks_constraints = host_checks_constraints(session, input);
+    inquiry.options.host_checks_constraints = host_checks_constraints(input);
     inquiry.verdict.report = try_plan(&inquiry, inquiry.verdict.plan);
     if (request->without_each || request->losing_plans)
         is_new_plan(&inquiry, inquiry.verdict.plan);
@@ -147,10 +148,9 @@ const char *verdict_save_reproducer(Session *session, const Verdict *verdict, co
         save_table(arena, database->tables.items[i], folder);
     text_printf(&report,
                 "differs: %s\n\n%s\nTo replay it, in this folder:\n"
-                "  minke verify query.mdp --plan recorded --data . --segments %u\n"
-                "  minke run query.mdp --plan recorded --data . --segments %u --analyze\n",
-                verdict->report.reason, verdict->report.details, database->segment_count,
-                database->segment_count);
+                "  minke verify query.mdp --plan recorded --data .\n"
+                "  minke run query.mdp --plan recorded --data . --analyze\n",
+                verdict->report.reason, verdict->report.details);
     save_text(session, folder, "report.txt", &report);
     return folder;
 }

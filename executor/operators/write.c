@@ -72,11 +72,12 @@ static int64_t row_to_delete(Cursor *cursor, const MdRelation *target)
 {
     const Write *write = (const Write *)cursor->op;
     SqlValue ctid = cursor->slots[write->ctid], segment = cursor->slots[write->segment];
+    bool has_segments = cursor->worker->dispatcher->program->segment_count;
 
-    if (ctid.kind != DATUM_INTEGER || segment.kind != DATUM_INTEGER)
+    if (ctid.kind != DATUM_INTEGER || (has_segments && segment.kind != DATUM_INTEGER))
         cursor_raise(cursor, ERROR_INTERNAL, "a row to delete from \"%s\" has no ctid or no segment",
                      target->name);
-    if (target->policy != POLICY_REPLICATED && segment.integer != cursor->worker->segment)
+    if (has_segments && target->policy != POLICY_REPLICATED && segment.integer != cursor->worker->segment)
         cursor_raise(cursor, ERROR_INTERNAL,
                      "a row of \"%s\" on segment %lld was sent to segment %d for deletion", target->name,
                      (long long)segment.integer, cursor->worker->segment);
@@ -199,8 +200,7 @@ void write_apply(Arena *arena, const Dispatcher *dispatcher, RunResult *result)
     for (self.segment = SEGMENT_COORDINATOR; self.segment < (int32_t)program->segment_count; self.segment++)
         apply_segment(&self, gang->by_segment[self.segment + 1]);
     result->written = self.after;
-    result->rows_written =
-        self.count / (program->target->policy == POLICY_REPLICATED ? program->segment_count : 1);
+    result->rows_written = self.count / (table_is_replicated(self.after) ? program->segment_count : 1);
 }
 
 static Policy read_policy(const DxlNode *node)
@@ -296,7 +296,8 @@ Operator *write_build(Builder *builder, const DxlNode *node)
         write->action = builder_column(builder, &input, node, dxl_int(node, ATTR_ActionCol)).slot;
     if (write->deletes) {
         write->ctid = builder_column(builder, &input, node, dxl_int(node, ATTR_CtidCol)).slot;
-        write->segment = builder_column(builder, &input, node, dxl_int(node, ATTR_SegmentIdCol)).slot;
+        if (builder->program->segment_count)
+            write->segment = builder_column(builder, &input, node, dxl_int(node, ATTR_SegmentIdCol)).slot;
     }
     read_values(builder, &input, write, target);
     operator_finish(builder, &write->op, &input);

@@ -100,7 +100,7 @@ static bool compare_with(TrialRun *run, NaiveRows expected, const char *subject)
 static void compare_written_rows(TrialRun *run)
 {
     const Table *table = run->result.written;
-    bool is_replicated = table->relation->policy == POLICY_REPLICATED;
+    bool is_replicated = table_is_replicated(table);
     NaiveRows expected = run->trial.answer.rows;
 
     for (int32_t segment = 0; segment < (is_replicated ? (int32_t)table->segment_count : 1); segment++) {

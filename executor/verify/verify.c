@@ -20,7 +20,6 @@ typedef struct Verification {
     ScalarPool *pool;
     const DxlNode *plan;
     const VerifyOptions *options;
-    uint32_t segment_count;
     const TableRules *tables;
     Subject subject;
     const char *unsupported; /* why the last such trial was */
@@ -59,7 +58,7 @@ static Database *new_database(const Verification *verification, Arena *arena)
 {
     Database *database = ARENA_NEW(arena, Database);
 
-    *database = (Database){ arena, verification->pool->catalog, verification->segment_count };
+    *database = (Database){ arena, verification->pool->catalog, verification->options->segment_count };
     return database;
 }
 
@@ -167,12 +166,10 @@ static void run_on_loaded_data(void *argument)
 static void prepare_plan(void *argument)
 {
     Verification *verification = argument;
-    uint32_t named = executor_plan_segment_count(verification->arena->task, verification->plan);
 
-    verification->segment_count = named > 1 ? named : MAX(verification->options->segment_count, 1);
-    verification->subject.program =
-        executor_prepare(verification->arena, verification->pool->catalog, verification->plan,
-                         (PrepareOptions){ verification->segment_count, .hash_unknown_functions = true });
+    verification->subject.program = executor_prepare(
+        verification->arena, verification->pool->catalog, verification->plan,
+        (PrepareOptions){ verification->options->segment_count, .hash_unknown_functions = true });
 }
 
 /* That empty tables give no rows proves little, if the trials with rows could not be compared. */

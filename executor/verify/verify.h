@@ -12,7 +12,7 @@ typedef enum VerifyStatus {
 enum { VERIFY_DEFAULT_TRIALS = 200 };
 
 typedef struct VerifyOptions {
-    uint32_t segment_count; /* used where the plan names none */
+    uint32_t segment_count; /* as executor_segment_count() gives it */
     uint64_t seed;
     uint32_t trials;              /* 0 for the default. Up to four times as many run while none gives rows. */
     const char *data_directory;   /* one trial on these tables instead of generated ones; or NULL */

@@ -23,7 +23,7 @@ def find_knobs(minke):
                  re.findall(r"(?m)^(cost_\w+) = \S+ +\(number", listing))
 
 
-def settings(dice, knobs):
+def settings(dice, dialect, knobs):
     chosen = {}
     if dice.chance(50):
         chosen |= {name: "off" for name in knobs.switches if dice.part(name).chance(8)}
@@ -31,6 +31,8 @@ def settings(dice, knobs):
         chosen |= {name: dice.pick(["on", "off"]) for name in knobs.capabilities if dice.part(name).chance(30)}
     if dice.chance(30):
         chosen |= {name: dice.pick([0, 1e-9, 1, 1000]) for name in knobs.costs if dice.part(name).chance(15)}
+    if dice.chance(15):
+        chosen["dialect"] = "postgres" if dialect == "gp7" else dice.pick(["classic", "gp6"])
     if dice.chance(10):
         chosen["join_pair_budget"] = 1
     return "".join(element("Setting", Name=name, Value=value) for name, value in chosen.items())
@@ -53,4 +55,4 @@ def configuration(dice, dialect, table_names, knobs):
                    element("WindowOids", RowNumber=oids["row_number"], Rank=oids["rank"]),
                    element("CostModelConfig", CostModelType=1, SegmentsForCosting=dice.pick([2, 3, 3, 3, 8, 1])),
                    element("PlanHint", *hints(dice.part("hints"), table_names)) if dialect == "gp7" else "",
-                   element("TraceFlags", Value=sorted(flags))) + settings(dice.part("settings"), knobs)
+                   element("TraceFlags", Value=sorted(flags))) + settings(dice.part("settings"), dialect, knobs)

@@ -132,6 +132,16 @@ TEST(the_data_is_shrunk_to_the_rows_that_show_the_fault)
     ck_assert_uint_eq(report.database->tables.items[1]->rows.count, 1);
 }
 
+TEST(a_single_server_holds_every_row)
+{
+    VerifyReport report =
+        verify_plan(arena, fixture_catalog(arena), parse(arena, "Query", SELECT_A(GET(REPLICATED, 1))),
+                    parse(arena, "Plan", RESULT(P(11), "", SCAN(REPLICATED, 1))), &(VerifyOptions){ 0 });
+
+    ck_assert_int_eq(report.status, VERIFY_OK);
+    ck_assert_uint_gt(report.rows, 0);
+}
+
 TEST(a_query_that_determines_nothing_is_inconclusive)
 {
     const char *query = QUERY(COL(9), WHERE(EQ(COL(9), INT(1)), PROJECT(AS(9, VOLATILE), GET(T, 1))));

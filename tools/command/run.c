@@ -38,18 +38,6 @@ static void cancel_on_interrupt(Task *task)
     task->is_cancelled = is_interrupted;
 }
 
-/* A plan that names one segment at most may still be meant for more. */
-static uint32_t segment_count(Session *session, const DxlNode *plan)
-{
-    uint32_t named = executor_plan_segment_count(&session->task, plan);
-    uint32_t configured = session_input(session)->segments;
-
-    for (uint32_t i = 0; i < session->settings.count; i++)
-        if (g_str_has_prefix(session->settings.items[i], "segments="))
-            configured = (uint32_t)g_ascii_strtoull(strchr(session->settings.items[i], '=') + 1, NULL, 10);
-    return named > 1 ? named : configured;
-}
-
 /* A table that is only written may have no file. */
 static void load_tables(Database *database, const Program *program, const char *directory)
 {
@@ -189,7 +177,8 @@ static ExitStatus run(Invocation *invocation)
     invocation_load(invocation);
 
     const DxlNode *plan = invocation_plan(invocation, request.choice);
-    Database database = { arena, session_catalog(session), segment_count(session, plan) };
+    Database database = { arena, session_catalog(session),
+                          executor_segment_count(&session->task, plan, session_input(session)) };
     const Program *program =
         executor_prepare(arena, database.catalog, plan, (PrepareOptions){ database.segment_count });
     RunOptions options = run_options(invocation, plan, request.parameters);

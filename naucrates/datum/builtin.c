@@ -5,9 +5,6 @@
 
 #include <glib.h>
 
-/* A comparison's variant is the set of outcomes that make it true. */
-enum { LESS = 1, EQUAL = 2, GREATER = 4 };
-
 enum { TYPE_ANYELEMENT = 2283 };
 
 BUILTIN(compare_integers)
@@ -17,8 +14,9 @@ BUILTIN(compare_integers)
     return datum_bool(self->variant >> (1 + (a > b) - (a < b)) & 1);
 }
 
-BUILTIN(compare_values)
+SqlValue builtin_compare(const Builtin *self, Arena *arena, const SqlValue *args)
 {
+    (void)arena;
     return datum_bool(self->variant >> (1 + datum_compare(args[0], args[1])) & 1);
 }
 
@@ -55,7 +53,7 @@ static bool are_comparable(Oid left, Oid right)
 
 static Builtin find_comparison(int32_t outcomes, Oid left, Oid right)
 {
-    Builtin builtin = { .body = compare_values,
+    Builtin builtin = { .body = builtin_compare,
                         .result = TYPE_BOOL,
                         .count = 2,
                         .variant = outcomes,
@@ -157,8 +155,10 @@ static Builtin instantiate(const Signature *signature, const Oid *types, uint32_
 
 static Builtin find(const char *name, const Oid *types, uint32_t count)
 {
-    static const Signature *const tables[] = { number_signatures, pattern_signatures, time_signatures,
-                                               string_signatures, array_signatures,   set_signatures };
+    static const Signature *const tables[] = { number_signatures, like_signatures,   time_signatures,
+                                               field_signatures,  string_signatures, array_signatures,
+                                               set_signatures,    regex_signatures,  template_signatures,
+                                               power_signatures };
     int32_t outcomes = count == 2 ? comparison_outcomes(name) : 0;
 
     if (outcomes)
@@ -196,9 +196,9 @@ Builtin builtin_operator(Oid oid, const char *name, Oid left, Oid right, Oid res
 /* Skips a type's name, as it stands in "int48eq" or "date_pl_interval". */
 static const char *skip_type_name(const char *name)
 {
-    static const char *const types[] = { "interval", "int",         "float",     "numeric", "text",
-                                         "bpchar",   "bool",        "char",      "name",    "oid",
-                                         "date",     "timestamptz", "timestamp", "time" };
+    static const char *const types[] = { "interval",  "int",  "float", "numeric", "text", "bpchar",
+                                         "bool",      "char", "name",  "oid",     "date", "timestamptz",
+                                         "timestamp", "time", "bytea", "tid",     "uuid", "array" };
 
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (g_str_has_prefix(name, types[i])) {
@@ -212,11 +212,15 @@ static const char *skip_type_name(const char *name)
 static const char *operator_of_function(const char *name)
 {
     static const char *const verbs[][2] = {
-        { "eq", "=" },      { "ne", "<>" },      { "lt", "<" },         { "le", "<=" },    { "gt", ">" },
-        { "ge", ">=" },     { "pl", "+" },       { "pli", "+" },        { "add", "+" },    { "mi", "-" },
-        { "mii", "-" },     { "sub", "-" },      { "um", "-" },         { "uminus", "-" }, { "mul", "*" },
-        { "div", "/" },     { "mod", "%" },      { "abs", "@" },        { "cat", "||" },   { "like", "~~" },
-        { "nlike", "!~~" }, { "iclike", "~~*" }, { "icnlike", "!~~*" },
+        { "eq", "=" },       { "ne", "<>" },        { "lt", "<" },          { "le", "<=" },
+        { "gt", ">" },       { "ge", ">=" },        { "pl", "+" },          { "pli", "+" },
+        { "add", "+" },      { "mi", "-" },         { "mii", "-" },         { "sub", "-" },
+        { "um", "-" },       { "uminus", "-" },     { "mul", "*" },         { "div", "/" },
+        { "mod", "%" },      { "abs", "@" },        { "cat", "||" },        { "like", "~~" },
+        { "nlike", "!~~" },  { "iclike", "~~*" },   { "icnlike", "!~~*" },  { "regexeq", "~" },
+        { "regexne", "!~" }, { "icregexeq", "~*" }, { "icregexne", "!~*" }, { "and", "&" },
+        { "or", "|" },       { "xor", "#" },        { "not", "~" },         { "shl", "<<" },
+        { "shr", ">>" },
     };
     const char *verb = skip_type_name(name);
 
@@ -225,8 +229,8 @@ static const char *operator_of_function(const char *name)
             continue;
 
         const char *rest = verb + strlen(verbs[i][0]);
-        if (*rest == '_')
-            rest = skip_type_name(rest + 1);
+        if (*rest)
+            rest = skip_type_name(rest + (*rest == '_'));
         if (rest && !*rest)
             return verbs[i][1];
     }

@@ -28,6 +28,8 @@ static const struct {
     [UNIT_ISO_DAY_OF_WEEK] = { "isodow " },
     [UNIT_DAY_OF_YEAR] = { "doy " },
     [UNIT_ISO_YEAR] = { "isoyear " },
+    [UNIT_JULIAN_DAY] = { "julian j " },
+    [UNIT_ZONE] = { "timezone timezone_hour timezone_minute " },
 };
 
 TimeUnit calendar_find_unit(const char *name, size_t length)
@@ -212,4 +214,41 @@ DatumInterval interval_truncate(DatumInterval interval, TimeUnit unit)
     interval.microseconds -=
         length.days ? interval.microseconds : interval.microseconds % length.microseconds;
     return interval;
+}
+
+/* There is no year, century or millennium 0. */
+static int64_t skipping_zero(int64_t number)
+{
+    return number - (number <= 0);
+}
+
+int64_t calendar_field(int64_t date, TimeUnit unit)
+{
+    CivilDate civil = calendar_civil(date);
+    int64_t thursday = date - calendar_weekday(date) + 3; /* an ISO week belongs to its Thursday's year */
+
+    switch (unit) {
+    case UNIT_DAY:
+        return civil.day;
+    case UNIT_WEEK:
+        return (calendar_field(thursday, UNIT_DAY_OF_YEAR) - 1) / 7 + 1;
+    case UNIT_MONTH:
+        return civil.month;
+    case UNIT_QUARTER:
+        return (civil.month + 2) / 3;
+    case UNIT_DECADE:
+        return floor_divide(civil.year, 10);
+    case UNIT_DAY_OF_WEEK:
+        return (calendar_weekday(date) + 1) % 7;
+    case UNIT_ISO_DAY_OF_WEEK:
+        return calendar_weekday(date) + 1;
+    case UNIT_DAY_OF_YEAR:
+        return date - calendar_date((CivilDate){ civil.year, 1, 1 }) + 1;
+    case UNIT_ISO_YEAR:
+        return calendar_field(thursday, UNIT_YEAR);
+    case UNIT_JULIAN_DAY:
+        return date - FIRST_DATE;
+    default:
+        return skipping_zero(floor_divide(civil.year - 1, calendar_unit_length(unit).months / 12) + 1);
+    }
 }

@@ -44,6 +44,8 @@ typedef enum TimeUnit {
     UNIT_ISO_DAY_OF_WEEK,
     UNIT_DAY_OF_YEAR,
     UNIT_ISO_YEAR,
+    UNIT_JULIAN_DAY,
+    UNIT_ZONE, /* how far from UTC: always 0 */
 } TimeUnit;
 
 /* By any of its names, in any case. */
@@ -70,6 +72,8 @@ int calendar_month_length(int64_t year, int month);
 bool calendar_is_valid(CivilDate civil);
 /* Monday is 0. */
 int calendar_weekday(int64_t date);
+/* What extract() gives for a unit from UNIT_DAY on, other than UNIT_EPOCH and UNIT_ZONE. */
+int64_t calendar_field(int64_t date, TimeUnit unit);
 
 /* Of a date or timestamp: 1 for infinity, -1 for -infinity, else 0. */
 static inline int calendar_infinite_sign(SqlValue value)

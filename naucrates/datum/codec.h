@@ -30,6 +30,9 @@ typedef enum DatumAxis {
     AXIS_HASHED,  /* equal values have equal positions, and that is all */
 } DatumAxis;
 
+/* Where hosts put NaN and the infinities. */
+static const double FARTHEST_POSITION = 1e250;
+
 DatumAxis datum_axis(Oid type);
 /* The position that the host's statistics give this value; false when it is NULL or has none.
  * Positions are finite. Dates are in microseconds, like timestamps. */

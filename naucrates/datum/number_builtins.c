@@ -170,34 +170,60 @@ static double strict_log10(double x)
     return x == 0 ? NAN : log10(x);
 }
 
-/* Functions of one float. Each gives NaN outside its domain.
- *    id  function  may a nonzero argument give 0? */
-#define REAL_FUNCTIONS(X)                                                                             \
-    X(NEGATE, negated, true)                                                                          \
-    X(ABSOLUTE, fabs, true)                                                                           \
-    X(SIGN, sign_of, true) X(ROUND, rint, true) X(TRUNCATE, trunc, true) X(FLOOR, floor, true)        \
-        X(CEILING, ceil, true) X(SQUARE_ROOT, sqrt, true) X(CUBE_ROOT, cbrt, true) X(EXP, exp, false) \
-            X(LN, strict_log, true) X(LOG, strict_log10, true) X(SIN, sin, true) X(COS, cos, true)    \
-                X(TAN, tan, true) X(ASIN, asin, true) X(ACOS, acos, true) X(ATAN, atan, true)         \
-                    X(DEGREES, in_degrees, false) X(RADIANS, in_radians, false)
+enum {
+    REAL_NEGATE,
+    REAL_ABSOLUTE,
+    REAL_SIGN,
+    REAL_ROUND,
+    REAL_TRUNCATE,
+    REAL_FLOOR,
+    REAL_CEILING,
+    REAL_SQUARE_ROOT,
+    REAL_CUBE_ROOT,
+    REAL_EXP,
+    REAL_LN,
+    REAL_LOG,
+    REAL_SIN,
+    REAL_COS,
+    REAL_TAN,
+    REAL_ASIN,
+    REAL_ACOS,
+    REAL_ATAN,
+    REAL_DEGREES,
+    REAL_RADIANS,
+};
 
-#define AS_VARIANT(id, function, vanishes) REAL_##id,
-#define AS_ENTRY(id, function, vanishes) { function, vanishes },
-
-enum { REAL_FUNCTIONS(AS_VARIANT) };
-
+/* The variant picks a function, which gives NaN outside its domain. */
 BUILTIN(apply_to_real)
 {
-    static const struct {
-        double (*apply)(double);
-        bool vanishes;
-    } functions[] = { REAL_FUNCTIONS(AS_ENTRY) };
-    double x = args[0].real, y = functions[self->variant].apply(x);
+    static double (*const functions[])(double) = {
+        [REAL_NEGATE] = negated,
+        [REAL_ABSOLUTE] = fabs,
+        [REAL_SIGN] = sign_of,
+        [REAL_ROUND] = rint,
+        [REAL_TRUNCATE] = trunc,
+        [REAL_FLOOR] = floor,
+        [REAL_CEILING] = ceil,
+        [REAL_SQUARE_ROOT] = sqrt,
+        [REAL_CUBE_ROOT] = cbrt,
+        [REAL_EXP] = exp,
+        [REAL_LN] = strict_log,
+        [REAL_LOG] = strict_log10,
+        [REAL_SIN] = sin,
+        [REAL_COS] = cos,
+        [REAL_TAN] = tan,
+        [REAL_ASIN] = asin,
+        [REAL_ACOS] = acos,
+        [REAL_ATAN] = atan,
+        [REAL_DEGREES] = in_degrees,
+        [REAL_RADIANS] = in_radians,
+    };
+    bool may_underflow = self->variant == REAL_EXP || self->variant >= REAL_DEGREES;
+    double x = args[0].real, y = functions[self->variant](x);
 
     if (isnan(y) && !isnan(x))
         gpos_raise(arena->task, ERROR_DATA, "input is out of range for a mathematical function");
-    return real_result(arena, self->result, y, isinf(x),
-                       functions[self->variant].vanishes || x == 0 || isinf(x));
+    return real_result(arena, self->result, y, isinf(x), !may_underflow || x == 0 || isinf(x));
 }
 
 BUILTIN(add_numerics)
@@ -268,6 +294,12 @@ BUILTIN(square_root_of_numeric)
         numeric_square_root(arena, numeric, numeric_inexact_scale(whole_digits, numeric->scale)));
 }
 
+BUILTIN(scale_of_numeric)
+{
+    return numeric_is_finite(args[0].numeric) ? datum_integer(TYPE_INT4, args[0].numeric->scale)
+                                              : datum_null(TYPE_INT4);
+}
+
 const Signature number_signatures[] = {
     { "+", { INTEGERS, INTEGERS }, AS_WIDER, add_integers, FAILS },
     { "-", { INTEGERS, INTEGERS }, AS_WIDER, subtract_integers, FAILS },
@@ -307,6 +339,7 @@ const Signature number_signatures[] = {
     { "floor", { TYPE_NUMERIC }, TYPE_NUMERIC, round_numeric, 0, ROUND_DOWN },
     { "ceil", { TYPE_NUMERIC }, TYPE_NUMERIC, round_numeric, 0, ROUND_UP },
     { "ceiling", { TYPE_NUMERIC }, TYPE_NUMERIC, round_numeric, 0, ROUND_UP },
+    { "scale", { TYPE_NUMERIC }, TYPE_INT4, scale_of_numeric, NULLABLE },
     { "sqrt", { TYPE_NUMERIC }, TYPE_NUMERIC, square_root_of_numeric, FAILS },
 
     { "+", { REALS, REALS }, AS_WIDER, add_reals, FAILS, 1 },

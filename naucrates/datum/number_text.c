@@ -69,6 +69,11 @@ static Decimal shortest_decimal(double magnitude, Oid type)
 
         if (precision == DBL_DECIMAL_DIG || identifies(&decimal, magnitude, type))
             return decimal;
+
+        /* Above a power of two the floats are twice as far apart, so a farther decimal may do there. */
+        if (decimal.count == precision && decimal.digits[precision - 1]++ < '9' &&
+            identifies(&decimal, magnitude, type))
+            return decimal;
     }
 }
 

@@ -84,6 +84,7 @@ static double distance(const Reading *reading, double approximation)
 
     for (int32_t i = 0; i < MIN(reading->count, 4); i++)
         value += word_at(reading->groups, i) * pow(GROUP_BASE, MIN(reading->weight - i, 70));
+    value = fmin(value, FARTHEST_POSITION);
     return fabs((reading->negative ? -value : value) - approximation);
 }
 

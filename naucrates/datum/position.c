@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* Where hosts put NaN and the infinities. */
-static const double FARTHEST = 1e250;
-
 DatumAxis datum_axis(Oid type)
 {
     if (type_is_number(type) || type_is_dated(type) || type == TYPE_BOOL || type == TYPE_OID ||
@@ -19,7 +16,7 @@ DatumAxis datum_axis(Oid type)
 
 static double bounded(double position)
 {
-    return isnan(position) ? FARTHEST : fmax(-FARTHEST, fmin(position, FARTHEST));
+    return isnan(position) ? FARTHEST_POSITION : fmax(-FARTHEST_POSITION, fmin(position, FARTHEST_POSITION));
 }
 
 static double ordered_position(SqlValue value)
@@ -31,7 +28,7 @@ static double ordered_position(SqlValue value)
                (value.interval->days + value.interval->months * month_days) * (double)DAY;
     if (!type_is_dated(value.type))
         return datum_to_double(value);
-    return calendar_infinite_sign(value) ? calendar_infinite_sign(value) * FARTHEST
+    return calendar_infinite_sign(value) ? calendar_infinite_sign(value) * FARTHEST_POSITION
                                          : (double)calendar_instant(value);
 }
 

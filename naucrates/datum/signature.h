@@ -47,13 +47,18 @@ typedef struct Signature {
     int32_t variant;
 } Signature;
 
-extern const Signature number_signatures[], string_signatures[], pattern_signatures[], time_signatures[],
-    array_signatures[], set_signatures[];
+extern const Signature number_signatures[], string_signatures[], like_signatures[], regex_signatures[],
+    time_signatures[], field_signatures[], template_signatures[], power_signatures[], array_signatures[],
+    set_signatures[];
 
 /* Bodies use few of their parameters. */
 #define BUILTIN(name)                                                                                       \
     static SqlValue name(__attribute__((unused)) const Builtin *self, __attribute__((unused)) Arena *arena, \
                          __attribute__((unused)) const SqlValue *args)
+
+/* A comparison's variant is the set of outcomes that make it true. */
+enum { LESS = 1, EQUAL = 2, GREATER = 4 };
+BuiltinBody builtin_compare;
 
 /* Rounds to the type, and raises when finite operands gave an infinity or nonzero ones a zero. */
 SqlValue real_result(Arena *arena, Oid type, double real, bool may_be_infinite, bool may_be_zero);

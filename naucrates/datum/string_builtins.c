@@ -3,6 +3,7 @@
 #include "naucrates/datum/signature.h"
 
 #include <glib.h>
+#include <inttypes.h>
 
 enum { AT_START = 1, AT_END = 2 };
 
@@ -93,9 +94,10 @@ BUILTIN(count_characters)
                          (int64_t)utf8_count(args[0].bytes->data, string_significant_length(args[0])));
 }
 
+/* The variant is 1 for bytes and 8 for bits. */
 BUILTIN(count_bytes)
 {
-    return datum_integer(TYPE_INT4, args[0].bytes->length);
+    return datum_checked_integer(arena, TYPE_INT4, (Int128)args[0].bytes->length * self->variant);
 }
 
 BUILTIN(substring)
@@ -105,6 +107,21 @@ BUILTIN(substring)
     if (count < 0)
         gpos_raise(arena->task, ERROR_DATA, "negative substring length not allowed");
     return cut(self, arena, args[0].bytes, from, from + count);
+}
+
+BUILTIN(overlay)
+{
+    int64_t from = args[2].integer - 1,
+            count = self->count > 3 ? args[3].integer : character_count(args[1].bytes);
+
+    if (from < 0)
+        gpos_raise(arena->task, ERROR_DATA, "negative substring length not allowed");
+
+    int64_t resume = datum_checked_integer(arena, TYPE_INT4, from + 1 + count).integer - 1;
+    SqlValue head =
+        concatenate(self, arena, (SqlValue[]){ cut(self, arena, args[0].bytes, 0, from), args[1] });
+    return concatenate(self, arena,
+                       (SqlValue[]){ head, cut(self, arena, args[0].bytes, resume, UINT32_MAX) });
 }
 
 /* A negative count means all but so many. */
@@ -321,6 +338,14 @@ BUILTIN(from_code_point)
                         (size_t)g_unichar_to_utf8((gunichar)args[0].integer, bytes));
 }
 
+BUILTIN(to_hexadecimal)
+{
+    const char *digits = arena_printf(
+        arena, "%" PRIx64, args[0].type == TYPE_INT8 ? (uint64_t)args[0].integer : (uint32_t)args[0].integer);
+
+    return datum_string(arena, self->result, digits, strlen(digits));
+}
+
 BUILTIN(md5)
 {
     enum { DIGITS = 32 };
@@ -343,13 +368,16 @@ const Signature string_signatures[] = {
     { "length", { TEXTS }, TYPE_INT4, count_characters },
     { "char_length", { TEXTS }, TYPE_INT4, count_characters },
     { "character_length", { TEXTS }, TYPE_INT4, count_characters },
-    { "length", { TYPE_BYTEA }, TYPE_INT4, count_bytes },
-    { "octet_length", { TEXTS }, TYPE_INT4, count_bytes },
-    { "octet_length", { TYPE_BYTEA }, TYPE_INT4, count_bytes },
+    { "length", { TYPE_BYTEA }, TYPE_INT4, count_bytes, 0, 1 },
+    { "octet_length", { TEXTS }, TYPE_INT4, count_bytes, 0, 1 },
+    { "octet_length", { TYPE_BYTEA }, TYPE_INT4, count_bytes, 0, 1 },
+    { "bit_length", { TEXTS }, TYPE_INT4, count_bytes, FAILS, 8 },
     { "substr", { TEXTS, TYPE_INT4 }, TYPE_TEXT, substring },
     { "substr", { TEXTS, TYPE_INT4, TYPE_INT4 }, TYPE_TEXT, substring, FAILS },
     { "substring", { TEXTS, TYPE_INT4 }, TYPE_TEXT, substring },
     { "substring", { TEXTS, TYPE_INT4, TYPE_INT4 }, TYPE_TEXT, substring, FAILS },
+    { "overlay", { TEXTS, TEXTS, TYPE_INT4 }, TYPE_TEXT, overlay, FAILS },
+    { "overlay", { TEXTS, TEXTS, TYPE_INT4, TYPE_INT4 }, TYPE_TEXT, overlay, FAILS },
     { "left", { TEXTS, TYPE_INT4 }, TYPE_TEXT, take_end, 0, AT_START },
     { "right", { TEXTS, TYPE_INT4 }, TYPE_TEXT, take_end, 0, AT_END },
     { "lower", { TEXTS }, TYPE_TEXT, change_case, COLLATED, TO_LOWER },
@@ -378,6 +406,11 @@ const Signature string_signatures[] = {
     { "split_part", { TEXTS, TEXTS, TYPE_INT4 }, TYPE_TEXT, split_part, FAILS },
     { "ascii", { TEXTS }, TYPE_INT4, first_code_point },
     { "chr", { TYPE_INT4 }, TYPE_TEXT, from_code_point, FAILS },
+    { "to_hex", { INTEGERS }, TYPE_TEXT, to_hexadecimal },
+    { "~<~", { TEXTS, TEXTS }, TYPE_BOOL, builtin_compare, 0, LESS },
+    { "~<=~", { TEXTS, TEXTS }, TYPE_BOOL, builtin_compare, 0, LESS | EQUAL },
+    { "~>~", { TEXTS, TEXTS }, TYPE_BOOL, builtin_compare, 0, GREATER },
+    { "~>=~", { TEXTS, TEXTS }, TYPE_BOOL, builtin_compare, 0, GREATER | EQUAL },
     { "md5", { TEXTS }, TYPE_TEXT, md5 },
     { "md5", { TYPE_BYTEA }, TYPE_TEXT, md5 },
     { 0 },

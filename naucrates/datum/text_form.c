@@ -244,7 +244,11 @@ static SqlValue scan_bytes(Scanner *scanner)
     Bytes *bytes = bytes_new(scanner->arena, length);
 
     bytes->length = 0;
-    for (scanner->next += hexadecimal ? 2 : 0; scanner->next < scanner->end;)
+    if (hexadecimal) {
+        scanner->next += strlen("\\x");
+        scan_blanks(scanner);
+    }
+    while (scanner->next < scanner->end)
         if (hexadecimal) {
             bytes->data[bytes->length++] = scan_hexadecimal_byte(scanner);
             scan_blanks(scanner);

@@ -1,4 +1,4 @@
-/* LIKE and regular expressions. */
+/* LIKE and ILIKE. */
 #include "naucrates/datum/signature.h"
 
 #include <glib.h>
@@ -72,57 +72,13 @@ BUILTIN(like_escape)
     return datum_string(arena, self->result, text.bytes, text.length);
 }
 
-/* Do GLib's regular expressions read the pattern as PostgreSQL's do? They differ in lettered escapes, in
- * what may follow "(" or a quantifier, and in what letters and blanks there are beyond ASCII. */
-static bool means_the_same(const char *pattern, const char *text, bool caseless)
-{
-    static const char *const differing[] = { "(?", "(*", "*+", "++",  "?+", "}+",
-                                             "{,", "[.", "[=", "[:<", "[:>" };
-    bool has_classes = caseless || strstr(pattern, "[:");
-
-    for (size_t i = 0; i < COUNT_OF(differing); i++)
-        if (strstr(pattern, differing[i]))
-            return false;
-    for (const char *escape = strchr(pattern, '\\'); escape && escape[1]; escape = strchr(escape + 2, '\\')) {
-        if (g_ascii_isalnum(escape[1]) && !strchr("dswDSWnrt", escape[1]))
-            return false;
-        has_classes = has_classes || g_ascii_isalnum(escape[1]);
-    }
-    return !has_classes || (g_str_is_ascii(text) && g_str_is_ascii(pattern));
-}
-
-BUILTIN(match_regular_expression)
-{
-    const char *text = args[0].bytes->data, *pattern = args[1].bytes->data;
-    bool caseless = self->variant & CASELESS, found = false, answered = false;
-
-    if (g_utf8_validate(text, -1, NULL) && g_utf8_validate(pattern, -1, NULL) &&
-        means_the_same(pattern, text, caseless)) {
-        GRegex *regex = g_regex_new(
-            pattern, G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY | (caseless ? G_REGEX_CASELESS : 0), 0, NULL);
-        GError *error = NULL;
-
-        if (regex) {
-            found = g_regex_match_full(regex, text, -1, 0, 0, NULL, &error);
-            answered = !error;
-            g_clear_error(&error);
-            g_regex_unref(regex);
-        }
-    }
-    if (!answered)
-        gpos_raise(arena->task, ERROR_UNSUPPORTED, "the regular expression \"%.100s\"", pattern);
-    return datum_bool(found != (self->variant & NEGATED));
-}
-
-const Signature pattern_signatures[] = {
+const Signature like_signatures[] = {
     { "~~", { TEXTS, TEXTS }, TYPE_BOOL, match_like },
     { "!~~", { TEXTS, TEXTS }, TYPE_BOOL, match_like, 0, NEGATED },
     { "~~*", { TEXTS, TEXTS }, TYPE_BOOL, match_like, COLLATED, CASELESS },
     { "!~~*", { TEXTS, TEXTS }, TYPE_BOOL, match_like, COLLATED, CASELESS | NEGATED },
+    { "like", { TEXTS, TEXTS }, TYPE_BOOL, match_like },
+    { "notlike", { TEXTS, TEXTS }, TYPE_BOOL, match_like, 0, NEGATED },
     { "like_escape", { TEXTS, TEXTS }, TYPE_TEXT, like_escape, FAILS },
-    { "~", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED },
-    { "!~", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED, NEGATED },
-    { "~*", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED, CASELESS },
-    { "!~*", { TEXTS, TEXTS }, TYPE_BOOL, match_regular_expression, FAILS | COLLATED, CASELESS | NEGATED },
     { 0 },
 };

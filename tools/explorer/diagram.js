@@ -10,11 +10,13 @@ const MOST_CELLS = 24;
 const leftOf = (node) => BOX.margin + node.column * BOX.across;
 const topOf = (node) => BOX.margin + node.depth * BOX.down;
 const flow = (op) => op.actual?.rows ?? op.rows;
+/** Far from the hues of neighbouring slices, and never the red that marks cost. */
+const hueOf = (slice) => 35 + (slice * 111 + 64) % 290;
 
 /** What says most about an operator after its name: its table, or else its first condition or key. */
 function subtitle(op) {
   const subject = op.relation ?? op.index;
-  return subject ? [subject, op.details.Filter ?? op.details['Index Cond']].filter(Boolean).join('  ')
+  return subject ? [subject, op.details.Filter ?? op.details['Index Cond']].filter(Boolean).join(' \u00b7 ')
     : Object.values(op.details)[0] ?? '';
 }
 
@@ -96,7 +98,7 @@ class Diagram {
     node.element = svg('g', {
       id: `operator-${this.index}-${op.id}`, class: `node${op.senders ? ' motion' : ''}${node.matches ? ' match' : ''}`,
       role: 'treeitem', 'aria-level': node.depth + 1, 'aria-label': op.title, 'aria-selected': node === this.selected,
-      transform: `translate(${leftOf(node)},${topOf(node)})`, style: `--hue: ${(op.slice * 137.5 + 72) % 360}`,
+      transform: `translate(${leftOf(node)},${topOf(node)})`, style: `--hue: ${hueOf(op.slice)}`,
       click: () => this.select(node), dblclick: () => this.fold(node),
     },
     svg('title', {}, op.title),

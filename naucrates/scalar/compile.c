@@ -15,6 +15,7 @@ typedef struct Compiler {
     UnknownPolicy unknown;
     bool folding;
     bool unfoldable;
+    bool inside_constant; /* one that did not fold; trying each of its parts would be quadratic */
     uint32_t depth;
     CompiledScalar *scope; /* collects set-returning calls */
 } Compiler;
@@ -401,10 +402,14 @@ static const CompiledScalar *compile(Compiler *compiler, const Scalar *scalar)
                scalar->kind == SCALAR_WINDOW) {
         node->step = STEP_INPUT;
         compiler->unfoldable = true;
-    } else if (compiler->folding || !scalar_constant_value(compiler->pool, scalar, &node->constant)) {
+    } else if (compiler->inside_constant || !scalar_constant_value(compiler->pool, scalar, &node->constant)) {
+        bool was_inside = compiler->inside_constant;
+
+        compiler->inside_constant |= scalar_may_be_constant(scalar);
         compiler->depth++;
         compile_args(compiler, node, scalar);
         compiler->depth--;
+        compiler->inside_constant = was_inside;
         choose_step(compiler, node);
     }
     return node;
@@ -421,7 +426,7 @@ const CompiledScalar *scalar_compile(ScalarPool *pool, const Scalar *scalar, Unk
 
 const CompiledScalar *compile_for_folding(ScalarPool *pool, const Scalar *scalar)
 {
-    Compiler compiler = { .pool = pool, .unknown = UNKNOWN_HASH, .folding = true };
+    Compiler compiler = { .pool = pool, .unknown = UNKNOWN_HASH, .folding = true, .inside_constant = true };
     const CompiledScalar *compiled = compile(&compiler, scalar);
 
     return compiler.unfoldable ? NULL : compiled;

@@ -64,5 +64,11 @@ struct CompiledScalar {
     CompiledList sets; /* the outermost set-returning calls in its args */
 };
 
+static inline bool scalar_may_be_constant(const Scalar *scalar)
+{
+    return bitset_is_empty(scalar->columns) &&
+           !(scalar->traits & ~(unsigned)(TRAIT_MAY_FAIL | TRAIT_LEAKY)) && scalar->type;
+}
+
 /* Returns NULL unless the host is sure to compute what we do. */
 const CompiledScalar *compile_for_folding(ScalarPool *pool, const Scalar *scalar);

@@ -86,8 +86,7 @@ bool scalar_constant_value(ScalarPool *pool, const Scalar *scalar, SqlValue *val
         *value = scalar->value;
         return true;
     }
-    if (!bitset_is_empty(scalar->columns) || scalar->traits & ~(unsigned)(TRAIT_MAY_FAIL | TRAIT_LEAKY) ||
-        !scalar->type)
+    if (!scalar_may_be_constant(scalar))
         return false;
     gpos_check_stack(pool->arena->task);
     return scalar->kind == SCALAR_ARRAY && !scalar->number ? fold_array(pool, scalar, value)

@@ -6,9 +6,10 @@
 typedef struct Assumptions {
     ScalarPool *pool;
     ColSet null_columns, not_null;
+    uint32_t depth;
 } Assumptions;
 
-static unsigned outcomes_of(const Assumptions *given, const Scalar *scalar);
+static unsigned outcomes_of(Assumptions *given, const Scalar *scalar);
 
 static unsigned outcomes_of_value(SqlValue value)
 {
@@ -21,19 +22,23 @@ static unsigned outcomes_of_and(unsigned a, unsigned b)
     return (a & b & OUTCOME_TRUE) | ((a | b) & OUTCOME_FALSE) | (may_be_null ? OUTCOME_NULL : 0);
 }
 
-static unsigned outcomes_of_connective(const Assumptions *given, const Scalar *scalar)
+static unsigned outcomes_of_connective(Assumptions *given, const Scalar *scalar)
 {
     bool is_or = scalar->kind == SCALAR_OR;
     unsigned result = OUTCOME_TRUE;
 
+    gpos_check_stack(given->pool->arena->task);
     for (uint32_t i = 0; i < scalar->count; i++) {
-        unsigned term = outcomes_of(given, scalar->args[i]);
+        const Scalar *arg = scalar->args[i];
+        unsigned term =
+            arg->kind == scalar->kind ? outcomes_of_connective(given, arg) : outcomes_of(given, arg);
+
         result = outcomes_of_and(result, is_or ? outcomes_negated(term) : term);
     }
     return is_or ? outcomes_negated(result) : result;
 }
 
-static unsigned outcomes_of_test(const Assumptions *given, const Scalar *test)
+static unsigned outcomes_of_test(Assumptions *given, const Scalar *test)
 {
     unsigned operand = outcomes_of(given, test->args[0]), passing = outcomes_passing(test);
 
@@ -42,7 +47,7 @@ static unsigned outcomes_of_test(const Assumptions *given, const Scalar *test)
     return (operand & passing ? OUTCOME_TRUE : 0) | (operand & ~passing ? OUTCOME_FALSE : 0);
 }
 
-static unsigned outcomes_of_distinct(const Assumptions *given, const Scalar *scalar)
+static unsigned outcomes_of_distinct(Assumptions *given, const Scalar *scalar)
 {
     unsigned left = outcomes_of(given, scalar->args[0]), right = outcomes_of(given, scalar->args[1]);
 
@@ -62,7 +67,7 @@ static bool is_nonempty_array(const Scalar *array)
     return array->kind == SCALAR_ARRAY && !array->number && array->count;
 }
 
-static bool has_no_null_element(const Assumptions *given, const Scalar *array)
+static bool has_no_null_element(Assumptions *given, const Scalar *array)
 {
     if (array->kind == SCALAR_CONST && array->value.kind == DATUM_ARRAY) {
         for (uint32_t i = 0; i < array->value.array->count; i++)
@@ -79,7 +84,7 @@ static bool has_no_null_element(const Assumptions *given, const Scalar *array)
 }
 
 /* NULL = ANY ('{}') is false, and NULL = ALL ('{}') is true. */
-static unsigned outcomes_of_quantified(const Assumptions *given, const Scalar *scalar)
+static unsigned outcomes_of_quantified(Assumptions *given, const Scalar *scalar)
 {
     const Scalar *array = scalar->args[1];
     unsigned left = outcomes_of(given, scalar->args[0]);
@@ -94,7 +99,7 @@ static unsigned outcomes_of_quantified(const Assumptions *given, const Scalar *s
                                                                                         : OUTCOME_ANY;
 }
 
-static unsigned outcomes_of_if(const Assumptions *given, const Scalar *scalar)
+static unsigned outcomes_of_if(Assumptions *given, const Scalar *scalar)
 {
     unsigned condition = outcomes_of(given, scalar->args[0]);
 
@@ -102,7 +107,7 @@ static unsigned outcomes_of_if(const Assumptions *given, const Scalar *scalar)
            (condition != OUTCOME_TRUE ? outcomes_of(given, scalar->args[2]) : 0);
 }
 
-static unsigned outcomes_of_coalesce(const Assumptions *given, const Scalar *scalar)
+static unsigned outcomes_of_coalesce(Assumptions *given, const Scalar *scalar)
 {
     unsigned result = OUTCOME_NULL;
 
@@ -111,7 +116,7 @@ static unsigned outcomes_of_coalesce(const Assumptions *given, const Scalar *sca
     return result;
 }
 
-static unsigned outcomes_of_subquery(const Assumptions *given, const Scalar *scalar)
+static unsigned outcomes_of_subquery(Assumptions *given, const Scalar *scalar)
 {
     SubqueryKind kind = scalar->subquery->kind;
 
@@ -123,7 +128,7 @@ static unsigned outcomes_of_subquery(const Assumptions *given, const Scalar *sca
     /* The assumptions are about this query's rows, not the subquery's. */
     Arena *arena = given->pool->arena;
     Assumptions outside = { given->pool, bitset_minus(arena, given->null_columns, scalar->subquery->defined),
-                            bitset_minus(arena, given->not_null, scalar->subquery->defined) };
+                            bitset_minus(arena, given->not_null, scalar->subquery->defined), given->depth };
     return outcomes_of(&outside, scalar->args[0]) | (kind == SUBQUERY_ANY ? OUTCOME_FALSE : OUTCOME_TRUE);
 }
 
@@ -142,7 +147,7 @@ static bool is_counting(Catalog *catalog, const Scalar *call)
     return false;
 }
 
-static unsigned outcomes_of_call(const Assumptions *given, const Scalar *call)
+static unsigned outcomes_of_call(Assumptions *given, const Scalar *call)
 {
     bool may_be_null = !call->total;
 
@@ -160,9 +165,8 @@ static unsigned outcomes_of_call(const Assumptions *given, const Scalar *call)
     return may_be_null ? OUTCOME_ANY : OUTCOME_NOT_NULL;
 }
 
-static unsigned outcomes_of(const Assumptions *given, const Scalar *scalar)
+static unsigned outcomes_by_kind(Assumptions *given, const Scalar *scalar)
 {
-    gpos_check_stack(given->pool->arena->task);
     switch (scalar->kind) {
     case SCALAR_COLUMN:
         if (bitset_has(given->null_columns, scalar->column))
@@ -198,6 +202,17 @@ static unsigned outcomes_of(const Assumptions *given, const Scalar *scalar)
     default:
         return outcomes_of_call(given, scalar);
     }
+}
+
+static unsigned outcomes_of(Assumptions *given, const Scalar *scalar)
+{
+    if (given->depth == ANALYSIS_DEPTH)
+        return OUTCOME_ANY;
+    given->depth++;
+
+    unsigned outcomes = outcomes_by_kind(given, scalar);
+    given->depth--;
+    return outcomes;
 }
 
 unsigned scalar_outcomes(ScalarPool *pool, const Scalar *scalar, ColSet null_columns, ColSet not_null)

@@ -12,6 +12,10 @@ enum {
     OUTCOME_ANY = OUTCOME_NOT_NULL | OUTCOME_NULL,
 };
 
+/* Levels that an analysis descends, where a run of ANDs or of ORs is one. It takes what lies deeper as
+ * unknown, so that asking at every level of a deep expression is not quadratic. */
+enum { ANALYSIS_DEPTH = 32 };
+
 static inline unsigned outcome_of_truth(SqlValue truth)
 {
     return datum_is_null(truth) ? OUTCOME_NULL : truth.integer ? OUTCOME_TRUE : OUTCOME_FALSE;

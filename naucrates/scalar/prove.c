@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    MOST_SUBJECTS = 8,    /* per term: each costs a pass over it */
-    PROOF_STEPS = 200000, /* terms looked at before an implication is given up */
+    MOST_SUBJECTS = 8,   /* per term: each costs a pass over it */
+    PROOF_STEPS = 10000, /* nodes looked at before an implication is given up, */
+    STEPS_PER_NODE = 4,  /* and more for each node of its two sides */
 };
 
 /* A term says something about a subject, or about how it compares with another expression. */
@@ -203,8 +204,10 @@ static bool implies(Proof *proof, const Scalar *predicate, const Scalar *consequ
 
 static bool implies_by_ranges(Proof *proof, const Scalar *predicate, const Scalar *consequence)
 {
-    ScalarList subjects = { 0 };
+    const Scalar *buffer[MOST_SUBJECTS];
+    ScalarList subjects = { buffer, 0, MOST_SUBJECTS };
 
+    proof->steps_left -= (int64_t)predicate->size + consequence->size;
     find_subjects(proof->pool->arena, consequence, &subjects);
     if (subjects.count != 1 || !bitset_is_subset(subjects.items[0]->columns, predicate->columns))
         return false;
@@ -214,9 +217,19 @@ static bool implies_by_ranges(Proof *proof, const Scalar *predicate, const Scala
         return false;
 
     ValueSet given = scalar_ranges(proof->pool, predicate, subjects.items[0], RANGES_TRUE).values;
-    proof->steps_left -= (int64_t)given.count + wanted.values.count +
-                         (predicate->count ? predicate->args[predicate->count - 1]->count : 0);
+    proof->steps_left -= (int64_t)given.count + wanted.values.count; /* an array constant is one node */
     return value_set_is_subset(given, wanted.values);
+}
+
+static bool has_term(Proof *proof, const Scalar *conjunction, const Scalar *term)
+{
+    enum { COMPARISONS_PER_STEP = 16 };
+
+    proof->steps_left -= conjunction->count / COMPARISONS_PER_STEP;
+    for (uint32_t i = 0; i < conjunction->count; i++)
+        if (conjunction->args[i] == term)
+            return true;
+    return false;
 }
 
 /* Tries each of the args of one side against the whole of the other. */
@@ -245,6 +258,8 @@ static bool implies(Proof *proof, const Scalar *predicate, const Scalar *consequ
         return implies_by_parts(proof, predicate, consequence, consequence, true);
     if (compare_alike(predicate, consequence))
         return !(orders_from(predicate, predicate->args[0]) & ~orders_from(consequence, predicate->args[0]));
+    if (predicate->kind == SCALAR_AND && has_term(proof, predicate, consequence))
+        return scalar_is_repeatable(consequence);
     if (predicate->kind == SCALAR_AND && implies_by_parts(proof, predicate, consequence, predicate, false))
         return true;
     if (implies_by_ranges(proof, predicate, consequence))
@@ -257,7 +272,9 @@ static bool implies(Proof *proof, const Scalar *predicate, const Scalar *consequ
 
 bool scalar_implies(ScalarPool *pool, const Scalar *predicate, const Scalar *consequence)
 {
-    return implies(&(Proof){ pool, PROOF_STEPS }, predicate, consequence);
+    return implies(
+        &(Proof){ pool, PROOF_STEPS + STEPS_PER_NODE * ((int64_t)predicate->size + consequence->size) },
+        predicate, consequence);
 }
 
 /* A type whose values we cannot compare is still pinned by its own equality. */

@@ -7,6 +7,7 @@ typedef struct Analysis {
     ScalarPool *pool;
     const Scalar *column;
     bool byte_order;
+    uint32_t depth;
 } Analysis;
 
 /* What a predicate may come to when the column's value is in a set, outside it, and NULL. */
@@ -15,7 +16,7 @@ typedef struct Split {
     unsigned inside, outside, on_null;
 } Split;
 
-static ColumnRanges analyze(const Analysis *analysis, const Scalar *predicate, unsigned wanted);
+static ColumnRanges analyze(const Analysis *above, const Scalar *predicate, unsigned wanted);
 
 static bool is_column(const Analysis *analysis, const Scalar *scalar)
 {
@@ -118,7 +119,7 @@ static bool split_by_values(const Analysis *analysis, const Scalar *test, uint32
     bool is_all = test->kind == SCALAR_ALL;
     unsigned orders = comparison_orders(side ? comparison_commuted(test->comparison) : test->comparison);
     unsigned undecided = is_all ? OUTCOME_TRUE : OUTCOME_FALSE;
-    RangeList ranges = { 0 };
+    RangeList ranges = { arena_alloc(analysis->pool->arena, count * sizeof(ValueRange)), 0, count };
     Position position;
 
     *split = (Split){ .inside = outcomes_negated(undecided),
@@ -161,7 +162,8 @@ static ColumnRanges analyze_rounded(const Analysis *analysis, const Scalar *test
 {
     Arena *arena = analysis->pool->arena;
     ValueSet results =
-        analyze(&(Analysis){ analysis->pool, cast, analysis->byte_order }, test, wanted).values;
+        analyze(&(Analysis){ analysis->pool, cast, analysis->byte_order, analysis->depth }, test, wanted)
+            .values;
     ValueRange *ranges = ARENA_ARRAY(arena, ValueRange, results.count);
 
     for (uint32_t i = 0; i < results.count; i++)
@@ -234,13 +236,13 @@ static ColumnRanges analyze_test(const Analysis *analysis, const Scalar *test, u
         wanted);
 }
 
-static ColumnRanges analyze(const Analysis *analysis, const Scalar *predicate, unsigned wanted)
+static ColumnRanges analyze(const Analysis *above, const Scalar *predicate, unsigned wanted)
 {
     static const ValueRange truth = { { { TYPE_BOOL, DATUM_INTEGER, { 1 } }, true },
                                       { { TYPE_BOOL, DATUM_INTEGER, { 1 } }, true } };
+    const Analysis *analysis = &(Analysis){ above->pool, above->column, above->byte_order, above->depth + 1 };
 
-    gpos_check_stack(analysis->pool->arena->task);
-    if (!wanted || wanted == OUTCOME_ANY)
+    if (!wanted || wanted == OUTCOME_ANY || above->depth == ANALYSIS_DEPTH)
         return select_outcomes(analysis, uniform(OUTCOME_ANY), wanted);
     if (predicate->kind == SCALAR_CONST)
         return select_outcomes(analysis, uniform(outcome_of_truth(predicate->value)), wanted);

@@ -129,11 +129,13 @@ static void derive(ScalarPool *pool, Scalar *scalar)
         call_is_element(scalar, DXL_Switch) || call_is_element(scalar, DXL_ArrayCoerceExpr);
     ColSet columns = scalar->kind == SCALAR_COLUMN ? bitset_of(pool->arena, scalar->column) : BITSET_EMPTY;
     unsigned traits = 0;
+    uint64_t size = 1;
 
     for (uint32_t i = 0; i < scalar->count; i++) {
         const Scalar *arg = scalar->args[i];
 
         columns = bitset_union(pool->arena, columns, arg->columns);
+        size += arg->size;
         traits |= supplies_case_test && i ? arg->traits & ~(unsigned)TRAIT_CASE_TEST : arg->traits;
     }
     if (scalar->kind == SCALAR_SUBQUERY)
@@ -145,6 +147,7 @@ static void derive(ScalarPool *pool, Scalar *scalar)
     scalar->comparison = CMP_OTHER;
     scalar->strict = scalar->total = false;
     scalar->columns = columns;
+    scalar->size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX;
     scalar->traits = traits | call_describe(pool->catalog, scalar);
     if (bitset_is_empty(columns) && !(scalar->traits & (TRAIT_CASE_TEST | TRAIT_SUBQUERY)))
         scalar->traits &= ~(unsigned)TRAIT_LEAKY;

@@ -118,6 +118,7 @@ struct Scalar {
     /* Derived by scalar_intern(). */
     uint32_t id; /* dense, in order of creation */
     uint32_t hash;
+    uint32_t size; /* nodes when written out, where a shared part counts each time; at most UINT32_MAX */
     unsigned traits;
     ColSet columns;                /* all that it reads, a subquery's outer references included */
     const MdOperator *operator_md; /* for the kinds whose `op` is an operator; NULL when unknown */

@@ -100,7 +100,8 @@ static Oid find_comparison(Notation *notation, const char *symbol, Oid left, Oid
         if (strcmp(symbol, symbols[comparison]) == 0) {
             const MdOperator *op = md_comparison(notation->pool.catalog, left, right, comparison);
 
-            ck_assert_msg(op, "types %u and %u have no %s", left, right, symbol);
+            if (!op)
+                ck_abort_msg("types %u and %u have no %s", left, right, symbol);
             return op->oid;
         }
     }
@@ -267,6 +268,7 @@ static ScalarList read_list(Notation *notation, const char **text)
     Arena *arena = notation->pool.arena;
     ScalarList list = { 0 };
 
+    gpos_check_stack(arena->task);
     for (*text += strspn(*text, " "); **text && **text != ')'; *text += strspn(*text, " ")) {
         bool is_call = **text == '(';
 

@@ -36,7 +36,8 @@ static const Routine *find_builtin(Routines *routines, const char *name, const O
         .returns_set = builtin.traits & BUILTIN_RETURNS_SET,
     };
 
-    ck_assert_msg(builtin.body, "no built-in %s takes these %u arguments", name, count);
+    if (!builtin.body)
+        ck_abort_msg("no built-in %s takes these %u arguments", name, count);
     for (uint32_t i = 0; i < routines->named.count; i++) {
         const Routine *known = routines->named.items[i];
 

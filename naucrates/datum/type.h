@@ -17,7 +17,7 @@ typedef struct TypeFacts {
     Oid oid;
     Oid array;
     DatumKind kind;
-    int8_t length;     /* bytes in memory; -1 for a varlena, -2 for a C string */
+    int16_t length;    /* bytes in memory; -1 for a varlena, -2 for a C string */
     uint8_t alignment; /* inside an array */
     const char *name;
     const char *array_name;

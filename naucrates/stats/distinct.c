@@ -28,10 +28,11 @@ double stats_damped_product(double *factors, uint32_t count)
 
     if (count > 1)
         qsort(factors, count, sizeof *factors, compare_numbers);
-    for (uint32_t i = 0; i < count; i++, exponent *= DAMPING) {
+    for (uint32_t i = 0; i < count; i++) {
         double factor = factors[factors[count - 1] > 1 ? count - 1 - i : i];
 
         product = at_most(product * (i ? pow(factor, exponent) : factor), MOST_ROWS);
+        exponent *= DAMPING;
     }
     return product;
 }

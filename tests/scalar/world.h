@@ -32,7 +32,7 @@ const char *world_random_expression(World *world, Oid type, int depth);
 ColSet world_random_columns(World *world, ColSet among);
 void world_random_row(World *world, ColSet null_columns, ColSet not_null);
 /* The row's values in these columns. */
-const char *world_format_row(World *world, ColSet columns);
+const char *world_format_row(World *world, ColSet shown);
 
 /* Over the current row. False when it raises one of SQL's run-time errors. */
 bool world_evaluate(World *world, const CompiledScalar *compiled, SqlValue *value);

@@ -103,9 +103,9 @@ static size_t measure(Arena *arena, const Shape *shape, uint32_t size)
 {
     Arena own = { .task = arena->task };
     Run run = { shape, size, fixture_open(&own, NULL), { arena } };
-    size_t before = own.size;
+    size_t before = own.size - own.room;
     Error error = test_catch(&own, run_passes, &run);
-    size_t used = own.size - before;
+    size_t used = own.size - own.room - before;
 
     ck_assert_msg(error.kind == ERROR_NONE || error.kind == ERROR_LIMIT, "%s", error.message);
     if (getenv("SCALE_SIZE"))
@@ -117,12 +117,11 @@ static size_t measure(Arena *arena, const Shape *shape, uint32_t size)
 
 TEST_EACH(memory_grows_with_the_size, COUNT_OF(shapes))
 {
-    enum { ARENA_BLOCK = 2 << 20 }; /* what a small run may take at one go */
     const char *given = getenv("SCALE_SIZE");
     uint32_t size = given ? (uint32_t)strtoul(given, NULL, 10) : USUAL_SIZE;
     size_t small = measure(arena, &shapes[row], size), large = measure(arena, &shapes[row], GROWTH * size);
 
     (void)fflush(stdout);
-    ck_assert_msg(large <= MOST_MEMORY_GROWTH * small + ARENA_BLOCK, "%s: %zu bytes, then %zu",
-                  shapes[row].name, small, large);
+    ck_assert_msg(large <= MOST_MEMORY_GROWTH * small, "%s: %zu bytes, then %zu", shapes[row].name, small,
+                  large);
 }

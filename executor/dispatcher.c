@@ -279,8 +279,9 @@ static void start_helpers(Dispatcher *dispatcher)
 void worker_poll(Worker *worker)
 {
     Dispatcher *dispatcher = worker->dispatcher;
-    uint64_t ticks = dispatcher->ticks += worker->ticks;
-    size_t memory = dispatcher->memory_used += worker->task.memory_used - worker->memory_reported;
+    size_t growth = worker->task.memory_used - worker->memory_reported;
+    uint64_t ticks = atomic_fetch_add(&dispatcher->ticks, worker->ticks) + worker->ticks;
+    size_t memory = atomic_fetch_add(&dispatcher->memory_used, growth) + growth;
 
     worker->ticks = 0;
     worker->memory_reported = worker->task.memory_used;

@@ -210,6 +210,30 @@ static void bind_join_children(QueryBinder *binder, Logical *join, const DxlNode
             naive_bind_conditions(binder, join, naive_bind_scalar(binder, dxl_child(node, i)));
 }
 
+static void index_conditions(QueryBinder *binder, Logical *join)
+{
+    QueryColumn *columns = binder->query->columns.items;
+
+    join->conditions_on = ARENA_ARRAY(binder->arena, ConditionList, join->inputs.count + 1);
+    for (uint32_t i = 0; i < join->inputs.count; i++)
+        BITSET_FOREACH (column, join->inputs.items[i]->defined)
+            columns[column].input = i;
+    for (uint32_t i = 0; i < join->conditions.count; i++) {
+        Condition *condition = &join->conditions.items[i];
+        Bitset inputs = BITSET_EMPTY;
+
+        BITSET_FOREACH (column, condition->test.scalar->columns)
+            if (bitset_has(join->defined, column))
+                inputs = bitset_add(binder->arena, inputs, columns[column].input);
+        BITSET_FOREACH (input, inputs) {
+            vector_push(binder->arena, &condition->inputs, input);
+            vector_push(binder->arena, &join->conditions_on[input], condition);
+        }
+        if (!condition->inputs.count)
+            vector_push(binder->arena, &join->conditions_on[join->inputs.count], condition);
+    }
+}
+
 static const Logical *bind_join(QueryBinder *binder, const DxlNode *node)
 {
     Logical *join = new_operator(binder, LOGICAL_INNER_JOIN);
@@ -230,7 +254,9 @@ static const Logical *bind_join(QueryBinder *binder, const DxlNode *node)
         join->inputs.items[0] = join->inputs.items[1];
         join->inputs.items[1] = left;
     }
-    return finish(binder, join);
+    finish(binder, join);
+    index_conditions(binder, join);
+    return join;
 }
 
 /* `calls` is the Group or Window that computes the list's aggregates and window functions, or NULL. */

@@ -82,116 +82,156 @@ static Presence test_row(Evaluation *evaluation, const Logical *input, NaiveRow 
     return row.presence;
 }
 
-/* The side of the condition's equality that reads only this input, if the other reads none of the columns
- * that are still missing; else -1. */
-static int find_key_side(const Condition *condition, const Logical *input, ColSet missing)
+/* The order of a join's loops, while it is being chosen. */
+typedef struct Nest {
+    Evaluation *evaluation;
+    const Logical *join;
+    JoinStep *steps; /* by input */
+    bool *is_taken;  /* by input: it has its loop */
+    bool *is_tied;   /* by input: an equality ties it to those */
+    bool *is_placed; /* by condition */
+} Nest;
+
+static Nest start_nest(Evaluation *evaluation, const Logical *join)
+{
+    Arena *arena = evaluation->lasting;
+    uint32_t count = join->inputs.count;
+    Nest nest = { evaluation,
+                  join,
+                  ARENA_ARRAY(arena, JoinStep, count),
+                  ARENA_ARRAY(arena, bool, count),
+                  ARENA_ARRAY(arena, bool, count),
+                  ARENA_ARRAY(arena, bool, join->conditions.count) };
+
+    for (uint32_t i = 0; i < count; i++)
+        nest.steps[i].input = join->inputs.items[i];
+    return nest;
+}
+
+/* Could the loop over this input test the condition, if it came next? */
+static bool completes(const Nest *nest, const Condition *condition, uint32_t input)
+{
+    for (uint32_t i = 0; i < condition->inputs.count; i++)
+        if (condition->inputs.items[i] != input && !nest->is_taken[condition->inputs.items[i]])
+            return false;
+    return !nest->is_placed[condition - nest->join->conditions.items];
+}
+
+/* The side of the condition's equality that reads only this input, if the other does not read it; else -1. */
+static int find_key_side(const Condition *condition, const Logical *input)
 {
     for (int side = 0; condition->equal[0].scalar && side < 2; side++) {
         ColSet own = condition->equal[side].scalar->columns;
 
-        if (bitset_overlaps(own, input->defined) && bitset_is_subset(own, input->defined) &&
-            !bitset_overlaps(condition->equal[!side].scalar->columns, missing))
+        if (!bitset_is_empty(own) && bitset_is_subset(own, input->defined) &&
+            !bitset_overlaps(condition->equal[!side].scalar->columns, input->defined))
             return side;
     }
     return -1;
 }
 
-/* Gives the step the conditions not yet `placed` that it completes. `missing` includes its own columns. */
-static void place_conditions(Evaluation *evaluation, const Logical *join, JoinStep *step, ColSet missing,
-                             bool *placed)
+/* Gives the input the next loop, with those of the conditions that it completes. */
+static JoinStep take_input(Nest *nest, uint32_t input, ConditionList conditions)
 {
-    Arena *arena = evaluation->lasting;
-    ColSet later = bitset_minus(arena, missing, step->input->defined);
+    Arena *arena = nest->evaluation->lasting;
+    JoinStep step = nest->steps[input];
     ExpressionList keys = { 0 };
 
-    for (uint32_t i = 0; i < join->conditions.count; i++) {
-        const Condition *condition = &join->conditions.items[i];
+    for (uint32_t i = 0; i < conditions.count; i++) {
+        const Condition *condition = conditions.items[i];
 
-        if (placed[i] || bitset_overlaps(condition->test.scalar->columns, later))
+        if (!completes(nest, condition, input))
             continue;
-        placed[i] = true;
-        vector_push(arena, &step->tests, condition->test);
+        nest->is_placed[condition - nest->join->conditions.items] = true;
+        vector_push(arena, &step.tests, condition->test);
 
-        int side = find_key_side(condition, step->input, missing);
+        int side = find_key_side(condition, step.input);
         if (side >= 0) {
             vector_push(arena, &keys, condition->equal[side]);
-            vector_push(arena, &step->probe, condition->equal[!side]);
+            vector_push(arena, &step.probe, condition->equal[!side]);
         }
     }
-    if (bitset_is_empty(step->input->outer))
-        step->index = naive_index_rows(evaluation, step->input, step->rows, keys, false);
-}
-
-/* An input's rows, less those that a condition on it alone rejects. */
-static JoinStep filter_input(Evaluation *evaluation, const Logical *join, const Logical *input, bool *placed)
-{
-    JoinStep step = { .input = input };
-    ExpressionList tests = { 0 };
-
-    if (!bitset_is_empty(input->outer))
-        return step;
-    for (uint32_t i = 0; i < join->conditions.count; i++) {
-        if (!placed[i] && bitset_is_subset(join->conditions.items[i].test.scalar->columns, input->defined)) {
-            vector_push(evaluation->lasting, &tests, join->conditions.items[i].test);
-            placed[i] = true;
-        }
-    }
-
-    NaiveRows rows = naive_evaluate(evaluation, input);
-    for (uint32_t i = 0; i < rows.count; i++)
-        naive_add_row(evaluation->lasting, &step.rows, rows.items[i].values,
-                      test_row(evaluation, input, rows.items[i], tests));
+    nest->is_taken[input] = true;
+    if (bitset_is_empty(step.input->outer))
+        step.index = naive_index_rows(nest->evaluation, step.input, step.rows, keys, false);
     return step;
 }
 
-/* Least for the input to take next: one that an equality ties to those before it, and then a small one. */
-static uint64_t rate_step(const Logical *join, const JoinStep *step, const ColList *conditions,
-                          ColSet missing)
+/* Evaluates an input that reads no outer column, less the rows that a condition on it alone rejects. */
+static void filter_input(Nest *nest, uint32_t input)
 {
-    uint64_t rate = step->rows.count + ((uint64_t)1 << 32);
+    Evaluation *evaluation = nest->evaluation;
+    ConditionList conditions = nest->join->conditions_on[input];
+    JoinStep *step = &nest->steps[input];
+    ExpressionList tests = { 0 };
 
-    if (bitset_overlaps(step->input->outer, missing))
-        return UINT64_MAX;
-    for (uint32_t i = 0; i < conditions->count; i++)
-        if (find_key_side(&join->conditions.items[conditions->items[i]], step->input, missing) >= 0)
-            return step->rows.count;
-    return rate;
+    for (uint32_t i = 0; i < conditions.count; i++) {
+        if (bitset_is_subset(conditions.items[i]->test.scalar->columns, step->input->defined)) {
+            vector_push(evaluation->lasting, &tests, conditions.items[i]->test);
+            nest->is_placed[conditions.items[i] - nest->join->conditions.items] = true;
+        }
+    }
+
+    NaiveRows rows = naive_evaluate(evaluation, step->input);
+    for (uint32_t i = 0; i < rows.count; i++)
+        naive_add_row(evaluation->lasting, &step->rows, rows.items[i].values,
+                      test_row(evaluation, step->input, rows.items[i], tests));
+}
+
+static void note_ties(Nest *nest, ConditionList conditions)
+{
+    for (uint32_t i = 0; i < conditions.count; i++) {
+        const Condition *condition = conditions.items[i];
+
+        for (uint32_t j = 0; j < condition->inputs.count; j++) {
+            uint32_t input = condition->inputs.items[j];
+
+            nest->is_tied[input] |=
+                completes(nest, condition, input) && find_key_side(condition, nest->steps[input].input) >= 0;
+        }
+    }
+}
+
+/* One that is tied, and then a small one. A lateral input waits for all that stand before it. */
+static uint32_t choose_input(const Nest *nest)
+{
+    uint32_t best = UINT32_MAX;
+    uint64_t least = UINT64_MAX;
+
+    for (uint32_t i = 0; i < nest->join->inputs.count; i++) {
+        uint64_t rate = (uint64_t)!nest->is_tied[i] << 32 | nest->steps[i].rows.count;
+
+        if (nest->is_taken[i] || rate >= least ||
+            (best != UINT32_MAX && bitset_overlaps(nest->steps[i].input->outer, nest->join->defined)))
+            continue;
+        best = i;
+        least = rate;
+    }
+    return best;
 }
 
 static const JoinSteps *order_inner_join(Evaluation *evaluation, const Logical *join)
 {
-    Arena *arena = evaluation->lasting;
+    JoinSteps *steps = ARENA_NEW(evaluation->lasting, JoinSteps);
+    Nest nest = start_nest(evaluation, join);
     uint32_t count = join->inputs.count;
-    JoinSteps *steps = ARENA_NEW(arena, JoinSteps);
-    JoinStep *waiting = ARENA_ARRAY(arena, JoinStep, count);
-    ColList *touching = ARENA_ARRAY(arena, ColList, count); /* per input, the conditions that read it */
-    bool *placed = ARENA_ARRAY(arena, bool, join->conditions.count);
-    ColSet missing = join->defined;
+    ConditionList constant = join->conditions_on[count];
 
     for (uint32_t i = 0; i < count; i++) {
-        waiting[i] = filter_input(evaluation, join, join->inputs.items[i], placed);
-        steps->is_empty |= bitset_is_empty(waiting[i].input->outer) && !waiting[i].rows.count;
-        for (uint32_t j = 0; j < join->conditions.count; j++)
-            if (bitset_overlaps(join->conditions.items[j].test.scalar->columns, waiting[i].input->defined))
-                vector_push(arena, &touching[i], j);
-    }
-    while (count && !steps->is_empty) {
-        uint32_t best = 0;
-        uint64_t best_rate = UINT64_MAX;
-
-        for (uint32_t i = 0; i < count; i++) {
-            uint64_t rate = rate_step(join, &waiting[i], &touching[i], missing);
-            if (rate < best_rate) {
-                best = i;
-                best_rate = rate;
-            }
+        if (bitset_is_empty(join->inputs.items[i]->outer)) {
+            filter_input(&nest, i);
+            steps->is_empty |= !nest.steps[i].rows.count;
         }
-        place_conditions(evaluation, join, &waiting[best], missing, placed);
-        missing = bitset_minus(arena, missing, waiting[best].input->defined);
-        vector_push(arena, &steps->loops, waiting[best]);
-        waiting[best] = waiting[--count];
-        touching[best] = touching[count];
+        note_ties(&nest, join->conditions_on[i]);
     }
+    while (steps->loops.count < count && !steps->is_empty) {
+        uint32_t input = choose_input(&nest);
+
+        vector_push(evaluation->lasting, &steps->loops, take_input(&nest, input, join->conditions_on[input]));
+        note_ties(&nest, join->conditions_on[input]);
+    }
+    for (uint32_t i = 0; steps->loops.count && i < constant.count; i++)
+        vector_push(evaluation->lasting, &steps->loops.items[0].tests, constant.items[i]->test);
     return steps;
 }
 
@@ -240,13 +280,15 @@ static const JoinStep *outer_join_step(Evaluation *evaluation, const Logical *jo
 
     if (!memory->steps) {
         JoinSteps *steps = ARENA_NEW(evaluation->lasting, JoinSteps);
-        JoinStep step = { .input = join->inputs.items[1] };
+        Nest nest = start_nest(evaluation, join);
+        ConditionList all = { 0 };
 
-        if (bitset_is_empty(step.input->outer))
-            step.rows = naive_evaluate(evaluation, step.input);
-        place_conditions(evaluation, join, &step, step.input->defined,
-                         ARENA_ARRAY(evaluation->lasting, bool, join->conditions.count));
-        vector_push(evaluation->lasting, &steps->loops, step);
+        for (uint32_t i = 0; i < join->conditions.count; i++)
+            vector_push(evaluation->lasting, &all, &join->conditions.items[i]);
+        if (bitset_is_empty(join->inputs.items[1]->outer))
+            nest.steps[1].rows = naive_evaluate(evaluation, join->inputs.items[1]);
+        nest.is_taken[0] = true;
+        vector_push(evaluation->lasting, &steps->loops, take_input(&nest, 1, all));
         memory->steps = steps;
     }
     return memory->steps->loops.items;

@@ -24,7 +24,10 @@ typedef VECTOR(OrderKey) Ordering;
 typedef struct Condition {
     Expression test;
     Expression equal[2];
+    VECTOR(uint32_t) inputs; /* of its join, those that it reads */
 } Condition;
+
+typedef VECTOR(const Condition *) ConditionList;
 
 typedef enum FrameUnit { FRAME_UNIT_ROWS, FRAME_UNIT_RANGE, FRAME_UNIT_GROUPS } FrameUnit;
 typedef enum Exclusion { EXCLUDES_NOTHING, EXCLUDES_ROW, EXCLUDES_PEERS, EXCLUDES_TIES } Exclusion;
@@ -103,6 +106,7 @@ struct Logical {
     ExpressionList expressions;       /* Project: per new column */
     Expression function;              /* Function */
     VECTOR(Condition) conditions;     /* joins */
+    ConditionList *conditions_on;     /* joins: per input those that read it, then those that read none */
     VECTOR(Call) calls;               /* Group, Window */
     Ordering order;                   /* Limit; Group's keys */
     Expression count, offset;         /* Limit */
@@ -121,6 +125,7 @@ typedef struct QueryColumn {
     Oid type;
     const Logical *source; /* the Get that reads it, or NULL */
     uint32_t place;        /* in that table */
+    uint32_t input;        /* which one supplies it, of the join that was last bound over it */
 } QueryColumn;
 
 typedef enum Command {
@@ -148,7 +153,7 @@ typedef struct BoundQuery {
 } BoundQuery;
 
 /* The query lives in the pool's arena. */
-const BoundQuery *naive_bind(ScalarPool *pool, const DxlNode *query);
+const BoundQuery *naive_bind(ScalarPool *pool, const DxlNode *node);
 
 static inline bool column_is_live(const MdColumn *column)
 {

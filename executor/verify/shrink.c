@@ -1,7 +1,8 @@
 /* Removes runs of rows, ever shorter, for as long as the plan still differs. */
 #include "executor/verify/trial.h"
 
-enum { MOST_TRIALS = 2000 };
+/* A trial costs about as much as each of its tables does, plus a fixed part. In all about a second. */
+enum { MOST_WORK = 200000, WORK_PER_TRIAL = 100 };
 
 typedef struct Shrinker {
     const Subject *subject;
@@ -77,7 +78,8 @@ static const SqlValue *copy_values(Arena *arena, const SqlValue *values, uint32_
 const Database *trial_shrink(Arena *arena, const Subject *subject, const Database *database)
 {
     Shrinker shrinker = { subject, database, ARENA_ARRAY(arena, ValueRows, database->tables.count),
-                          .scratch = { .task = arena->task }, .trials_left = MOST_TRIALS };
+                          .scratch = { .task = arena->task },
+                          .trials_left = MOST_WORK / (WORK_PER_TRIAL + database->tables.count) };
     Error error;
 
     for (uint32_t i = 0; i < database->tables.count; i++)

@@ -40,9 +40,9 @@ typedef struct Witness {
 /* A short local search, which returns its best whether or not that meets the goals. */
 Witness witness_find(ValueSource *source, WitnessKind kind);
 
-SqlValue value_draw(ValueSource *source, ColId variable);
+SqlValue value_draw(ValueSource *source, ColId id);
 /* A value for the variable that the hint suggests: the hint itself, a neighbour, an element of an array, or a
  * string that matches a pattern. An ordinary one where the hint is of no use. */
-SqlValue value_draw_near(ValueSource *source, ColId variable, SqlValue hint);
+SqlValue value_draw_near(ValueSource *source, ColId id, SqlValue hint);
 /* The value as one of the variable's type, or NULL. */
 SqlValue value_convert(Arena *arena, SqlValue value, const Variable *variable);

@@ -1,6 +1,6 @@
 check = dependency('check', include_type: 'system')
 
 foreach folder : ['support', 'gpos', 'dxl', 'md', 'datum', 'scalar', 'partition', 'stats', 'cost', 'optimizer', 'executor',
-  'verify', 'api', 'command', 'postgres']
+  'verify', 'api', 'fuzz', 'command', 'postgres']
   subdir(folder)
 endforeach

@@ -309,6 +309,8 @@ SqlValue datum_parse(Arena *arena, Oid type, int32_t typmod, const char *text, s
 
     if (type == TYPE_BYTEA || (kind == DATUM_OPAQUE && type != TYPE_UUID))
         return scan_bytes(&scanner);
+    if (memchr(start, '\0', length))
+        gpos_raise(arena->task, ERROR_DATA, "the text of a value cannot hold a zero byte");
     if (kind == DATUM_STRING) {
         value = parse_string(&scanner, length);
     } else {

@@ -140,6 +140,13 @@ class Output(CommandCase):
         for command in ("optimize", "replay"):
             self.assert_refused("No space left", "-c", '"$0" "$@" >/dev/full', MINKE, command, own, program="sh")
 
+    def test_a_disk_that_fills_up_leaves_the_old_file_whole(self):
+        target = self.write("plan.xml", "old")
+        limited = ["-c", 'trap "" XFSZ; ulimit -f 1; exec "$0" "$@"', MINKE, "optimize", ORDERS]
+        for option in ("-o", "--minidump"):
+            self.assert_refused("cannot write .*plan.xml: File too large", *limited, option, target, program="sh")
+            self.assertEqual((target.read_text(), list(self.folder.iterdir())), ("old", [target]))
+
     def test_a_minidump_replays_to_the_same_plan(self):
         dump = self.folder / "again.mdp"
         plan = self.minke("optimize", ORDERS, "--segments", "7", "--set", "enable_hash_join=off", "--minidump", dump)

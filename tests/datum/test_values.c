@@ -137,6 +137,16 @@ TEST(a_date_that_could_be_misread_is_refused)
     assert_raises(arena, read_date, "01/02/2003", ERROR_DATA, "ambiguous");
 }
 
+static void read_three_bytes(Arena *arena, const void *text)
+{
+    datum_parse(arena, TYPE_NAME, -1, text, 3);
+}
+
+TEST(a_zero_byte_is_refused_rather_than_cutting_a_string_short)
+{
+    assert_raises(arena, read_three_bytes, "a\0b", ERROR_DATA, "zero byte");
+}
+
 TEST(an_unknown_aggregate_depends_on_neither_order_nor_split)
 {
     Aggregate aggregate = aggregate_stand_in(FIRST_USER_OID, TYPE_INT4);

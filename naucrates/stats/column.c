@@ -178,16 +178,8 @@ static Profile computed_column(Stats *stats, Stats *input, const Scalar *value)
     }
     if (!input || value->traits & TRAIT_RETURNS_SET)
         return profile_guess(stats, input ? stats->rows / input->rows * PRIOR_DISTINCT : stats->rows);
-    if (value->kind != SCALAR_AGGREGATE)
-        return *profile_of(input, value);
-
-    const char *name = stats_call_name(stats->pool, value);
-    double group_size = input->rows / stats->rows;
-    if (strcmp(name, "count") == 0) /* groups range up to about twice their average size */
-        return profile_guess(stats, 2 * group_size - 1);
-    if (value->count == 1 && (strcmp(name, "min") == 0 || strcmp(name, "max") == 0))
-        return *profile_of(input, value->args[0]);
-    return profile_guess(stats, stats->rows);
+    return value->kind == SCALAR_AGGREGATE ? profile_of_aggregate(stats, input, value)
+                                           : *profile_of(input, value);
 }
 
 static Profile defined_column(Stats *stats, ColId column)

@@ -123,6 +123,8 @@ static void add_restrictions(Factors *factors, const Restriction *restrictions, 
     double share = values.has_null * profile->null_fraction +
                    (1 - profile->null_fraction) * histogram_share(arena, profile->histogram, values);
     bool listed = has_only_points(values);
+    if (profile->modelled && values.count)
+        share = at_least(share, listed ? at_most(1 / profile->distinct, PRIOR_RARE) : PRIOR_RARE);
     /* A histogram of strings knows single values only, and nothing of a function of them. */
     if (datum_kind_of(subject->type) == DATUM_STRING && values.count &&
         (!listed || subject->kind != SCALAR_COLUMN))

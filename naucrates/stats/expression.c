@@ -1,6 +1,8 @@
 /* The profile of an expression, from those of its operands. */
 #include "naucrates/stats/node.h"
 
+#include "naucrates/datum/type.h"
+
 #include <strings.h>
 
 /* Values that one character of real text takes. */
@@ -21,19 +23,6 @@ static const struct {
 static bool is_known(const Scalar *expression)
 {
     return expression->kind == SCALAR_CONST && !datum_is_null(expression->value);
-}
-
-static bool is_time(Oid type)
-{
-    return type == TYPE_DATE || type == TYPE_TIMESTAMP || type == TYPE_TIMESTAMPTZ;
-}
-
-static bool is_number(Oid type)
-{
-    DatumKind kind = datum_kind_of(type);
-
-    return type == TYPE_INT2 || type == TYPE_INT4 || type == TYPE_INT8 || kind == DATUM_REAL ||
-           kind == DATUM_NUMERIC;
 }
 
 static const Histogram *one_bucket(Arena *arena, Axis axis, double low, double high, double distinct)
@@ -86,7 +75,7 @@ static Profile cast_profile(Arena *arena, Profile operand, Oid from, Oid to)
 
     if (datum_kind_of(from) == DATUM_STRING && datum_kind_of(to) == DATUM_STRING)
         return operand;
-    if (!(is_number(from) && is_number(to)) && !(is_time(from) && is_time(to)))
+    if (!(type_is_number(from) && type_is_number(to)) && !(type_is_dated(from) && type_is_dated(to)))
         return from == to ? operand : limit_values(arena, operand, INFINITY);
     if (!histogram_has_order(histogram) || step <= histogram->axis.step)
         return operand;
@@ -131,7 +120,7 @@ static Profile arithmetic_profile(Arena *arena, Profile operand, const char *nam
     bool on_integers = on_axis && datum_is_discrete(expression->type);
 
     if ((strcmp(name, "+") == 0 || strcmp(name, "-") == 0) && on_axis && histogram_has_order(histogram) &&
-        !is_time(constant.type)) {
+        !type_is_dated(constant.type)) {
         double unit = expression->type == TYPE_DATE ? DAY_ON_AXIS : 1;
 
         return remap(operand, histogram_shift(arena, histogram, (name[0] == '-' ? -number : number) * unit,
@@ -162,7 +151,7 @@ static Profile unary_profile(Stats *stats, const Scalar *call, const Scalar *var
     bool truncates = strcmp(name, "date_trunc") == 0;
     if (type_name && strcmp(name, type_name) == 0) /* a cast, written as a call */
         return cast_profile(arena, operand, varying->type, call->type);
-    if (call->count == 2 && is_known(call->args[0]) && is_time(varying->type) &&
+    if (call->count == 2 && is_known(call->args[0]) && type_is_dated(varying->type) &&
         (truncates || strcmp(name, "date_part") == 0 || strcmp(name, "extract") == 0))
         return time_field_profile(arena, operand, call->args[0]->value, truncates);
     if (is_known(last) && ((call->count == 3 && strncmp(name, "substr", strlen("substr")) == 0) ||

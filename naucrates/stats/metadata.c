@@ -1,5 +1,6 @@
 #include "naucrates/stats/metadata.h"
 
+#include "naucrates/datum/type.h"
 #include "naucrates/stats/attempt.h"
 #include "naucrates/stats/numbers.h"
 #include "naucrates/stats/priors.h"
@@ -10,8 +11,6 @@ static const double PRIOR_WIDTH = 16;
 static const double GREATEST_WIDTH = 1 << 30;
 /* A share of the rows. Frequencies that fall short of 1 by less than this were only rounded. */
 static const double ROUNDING_SLACK = 0.01;
-
-enum { VARLENA_HEADER = 4 };
 
 typedef struct TableSize {
     double rows; /* negative when the table was never analyzed */

@@ -12,7 +12,8 @@ typedef struct Profile {
     const Histogram *histogram;
     double distinct;
     double null_fraction;
-    bool guessed; /* there were no statistics */
+    bool guessed;  /* there were no statistics */
+    bool modelled; /* the histogram is a formula's, so it does not show that any values are absent */
 
     const Stats *source; /* the table or other node that makes the values */
     double kept;         /* the share of the source's rows that the histogram describes */
@@ -82,6 +83,9 @@ const Profile *profile_of(Stats *stats, const Scalar *expression);
 Profile profile_new(const Stats *source, const Histogram *histogram);
 Profile profile_guess(const Stats *source, double distinct);
 Profile profile_derive_expression(Stats *stats, const Scalar *expression);
+
+/* aggregate.c */
+Profile profile_of_aggregate(const Stats *groups, Stats *input, const Scalar *call);
 
 /* Gathers the profiles of a union's branches, or of a CASE's arms, into one. */
 typedef struct Mixture {

@@ -25,6 +25,12 @@ TEST(calibrated_costs_are_greenplums)
     assert_close(cost_hash_join(model, large, large, 1, large), 500 + 50 + 2600 + 197 + 300 + 350);
     assert_close(cost_hash_aggregate(model, large, 2, 0, large), 240 + 22.4 + 56.1);
     assert_close(cost_sort(model, small), 0.580608);
+    assert_close(cost_pass(model, large), 100);
+    assert_close(cost_materialize(model, large), 468);
+    assert_close(cost_window(model, large, 1, 1), 32.9 + 11.2 + 32.9 + 56.1 + 468);
+    assert_close(cost_merge_join(model, large, large, 1, large), 2 * (86.9 + 60.9) + 350);
+    assert_close(cost_partition_selector(model, 1e6, 1024), 329);
+    assert_close(cost_write(model, large), 936);
     assert_close(cost_gather(model, large, large), 458 + 220);
     assert_close(cost_redistribute(model, large, large), 233 + 80);
     assert_close(cost_broadcast(model, large, large), 4965 + 135);

@@ -20,6 +20,7 @@ static const Routine listed[] = {
     { "?=", USER + 7, TYPE_BOOL, { TYPE_INT4, TYPE_INT4 } },
     { "random", 1598, TYPE_FLOAT8, .stability = "Volatile", .strict = true },
     { "count", 2147, TYPE_INT8, .is_aggregate = true },
+    { "sum", USER - 1, TYPE_INT8, .is_aggregate = true },
     { "max", 2116, TYPE_INT4, .is_aggregate = true },
 };
 
@@ -69,6 +70,10 @@ static const DxlNode *describe(Arena *arena, DxlTag tag, const Routine *routine)
     dxl_set_oid(arena, node, ATTR_Mdid, routine->oid);
     dxl_set_text(arena, node, ATTR_Name, routine->name);
     add_reference(arena, node, DXL_ResultType, routine->result);
+    if (tag == DXL_GPDBAgg) {
+        add_reference(arena, node, DXL_IntermediateResultType, routine->result);
+        return node;
+    }
     if (tag == DXL_GPDBFunc) {
         dxl_set_text(arena, node, ATTR_Stability, routine->stability);
         dxl_set_flag(arena, node, ATTR_IsStrict, routine->strict);
@@ -91,8 +96,9 @@ static const DxlNode *fetch(void *context, Arena *arena, DxlTag tag, Mdid mdid)
         const Routine *routine =
             i < COUNT_OF(listed) ? &listed[i] : routines->named.items[i - COUNT_OF(listed)];
 
-        if (routine->oid == mdid.oid && !routine->is_aggregate &&
-            tag == (g_ascii_isalpha(routine->name[0]) ? DXL_GPDBFunc : DXL_GPDBScalarOp))
+        if (routine->oid == mdid.oid && tag == (routine->is_aggregate               ? DXL_GPDBAgg
+                                                : g_ascii_isalpha(routine->name[0]) ? DXL_GPDBFunc
+                                                                                    : DXL_GPDBScalarOp))
             return describe(arena, tag, routine);
     }
     return routines->others.fetch ? routines->others.fetch(routines->others.context, arena, tag, mdid) : NULL;

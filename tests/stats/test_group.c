@@ -140,3 +140,29 @@ TEST(a_series_has_its_length)
     assert_within(stats_rows(stats_filter(series, fixture_scalar(fixture, "(<= id 20)"))), 10, 1.001, "rows");
     ck_assert(stats_rows(stats_project(fixture_scan(fixture, "items"), &item, 1)) == 100000);
 }
+
+/* `$outer` stands for the aggregate. The true counts are those of the fixture's rows; where there is
+ * none, a formula's tail keeps 1% of the groups. */
+static const struct {
+    const char *key, *aggregate, *having;
+    double rows, factor;
+} tested[] = {
+    { "s_item", "(count)", "(> $outer 8)", 82, 1.5 },
+    { "s_item", "(count)", "(< $outer 4)", 68, 1.5 },
+    { "s_item", "(sum s_count)", "(> $outer 50)", 29, 2 },
+    { "s_item", "(sum s_count)", "(> $outer 20)", 336, 1.2 },
+    { "s_item", "(sum s_count)", "(> $outer 100000)", 5, 1.1 },
+    { "s_item", "(max s_count)", "(> $outer 9)", 0, 1 },
+};
+
+TEST_EACH(having_is_estimated_from_the_groups_size, COUNT_OF(tested))
+{
+    Fixture *fixture = fixture_open(arena, NULL);
+    Projection item = { fixture_scalar(fixture, "$outer")->column,
+                        fixture_scalar(fixture, tested[row].aggregate) };
+    Stats *groups =
+        stats_group(fixture_scan(fixture, "sales"), fixture_columns(fixture, tested[row].key), &item, 1);
+
+    assert_within(stats_rows(stats_filter(groups, fixture_scalar(fixture, tested[row].having))),
+                  tested[row].rows, tested[row].factor, tested[row].having);
+}

@@ -12,6 +12,9 @@ static const struct {
     { { JOIN_INNER, "sales", "(< s_item 400)", "items", "(< id 400)", "(= s_item id)" }, 1.05 },
     { { JOIN_INNER, "sales", "(< s_item 400)", "items", "(> id 800)", "(= s_item id)" }, 1 },
     { { JOIN_INNER, "sales", "(= s_count 1)", "raw", "true", "(= s_part r_id)" }, 1.05 },
+    /* A column without statistics refers to the values of one that has them. */
+    { { JOIN_INNER, "raw", "true", "calendar", "true", "(= r_value c_date)" }, 1.05 },
+    { { JOIN_INNER, "offers", "true", "raw", "true", "(= o_supplier r_value)" }, 1.05 },
     /* A key of two columns. */
     { { JOIN_INNER, "sales", "(< s_count 2)", "offers", "true",
         "(and (= s_part o_part) (= s_supplier o_supplier))" },

@@ -34,8 +34,8 @@ if with_tools
   subdir('tools')
   minke = executable('minke', command_sources, dependencies: [tools, allocator],
     build_by_default: import('fs').exists('translate/planner.c'))
-  if microhttpd.found()
-    minke_server = executable('minke-server', server_sources, dependencies: [tools, microhttpd, allocator],
+  if with_server
+    minke_server = executable('minke-server', server_sources, dependencies: [mirror, microhttpd, allocator],
       build_by_default: import('fs').exists('translate/planner.c'))
   endif
 endif

@@ -154,12 +154,17 @@ void table_insert_at(Arena *arena, Table *table, const SqlValue *values, uint32_
     vector_push(arena, &table->rows, row);
 }
 
+void table_insert_in(Arena *arena, Table *table, const SqlValue *values, uint32_t leaf)
+{
+    table_insert_at(arena, table, values, leaf, home_segment(table, values, leaf));
+}
+
 bool table_insert(Arena *arena, Table *table, const SqlValue *values)
 {
     uint32_t leaf;
 
     if (!table_find_leaf(arena, table, values, &leaf))
         return false;
-    table_insert_at(arena, table, values, leaf, home_segment(table, values, leaf));
+    table_insert_in(arena, table, values, leaf);
     return true;
 }

@@ -46,6 +46,8 @@ Table *database_find_table(const Database *database, Mdid relation); /* or NULL 
  * what its values point to. An oid that is given is kept. Returns false, adding nothing, when no partition
  * accepts the row. */
 bool table_insert(Arena *arena, Table *table, const SqlValue *values);
+/* The same when the leaf is known. */
+void table_insert_in(Arena *arena, Table *table, const SqlValue *values, uint32_t leaf);
 
 /* The steps of table_insert(), for DML, where the plan chooses the segment. */
 bool table_find_leaf(Arena *arena, const Table *table, const SqlValue *values, uint32_t *leaf);

@@ -21,6 +21,7 @@ tools_dependencies = [get_variable('translate', []), get_variable('executor', []
 tools = declare_dependency(
   link_with: static_library('tools', explorer_resources,
     files(
+      'execution.c',
       'explain/description.c',
       'explain/details.c',
       'explain/dot.c',
@@ -78,3 +79,8 @@ server_sources = [
     'server/wanted.c',
   ),
 ]
+
+with_server = microhttpd.found() and libpq.found()
+if with_server
+  subdir('mirror')
+endif

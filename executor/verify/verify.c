@@ -73,17 +73,22 @@ static void add_plan_tables(const Verification *verification, Database *database
             database_add_table(database, uses[i].relation, NULL);
 }
 
+static bool has_own_data(const VerifyOptions *options)
+{
+    return options->data_directory || options->load;
+}
+
 static void report_difference(Verification *verification, const Database *database, Trial trial)
 {
     const VerifyOptions *options = verification->options;
     Text details = { .arena = verification->arena };
 
-    if (!options->data_directory && !options->skip_shrinking) {
+    if (!has_own_data(options) && !options->skip_shrinking) {
         database = trial_shrink(verification->arena, &verification->subject, database);
         trial = trial_run(verification->arena, &verification->subject, database);
         verification->report.database = database;
     }
-    trial_describe(&details, &verification->subject, &trial, options->data_directory ? NULL : database);
+    trial_describe(&details, &verification->subject, &trial, has_own_data(options) ? NULL : database);
     verification->report.status = VERIFY_DIFFERS;
     verification->report.reason = arena_strdup(verification->arena, trial.reason);
     verification->report.details = text_string(&details);
@@ -153,12 +158,19 @@ static const bool *find_read_columns(const Verification *verification, const MdR
 static void run_on_loaded_data(void *argument)
 {
     Verification *verification = argument;
+    const VerifyOptions *options = verification->options;
     const BoundQuery *query = verification->subject.query;
     Database *database = new_database(verification, verification->arena);
 
-    for (uint32_t i = 0; i < query->relations.count; i++)
-        load_table(database, query->relations.items[i], verification->options->data_directory,
-                   find_read_columns(verification, query->relations.items[i]));
+    for (uint32_t i = 0; i < query->relations.count; i++) {
+        const MdRelation *relation = query->relations.items[i];
+
+        if (options->load)
+            options->load(options->data, database, relation, find_read_columns(verification, relation));
+        else
+            load_table(database, relation, options->data_directory,
+                       find_read_columns(verification, relation));
+    }
     verification->subject.work_limit = LOADED_WORK;
     run_trial(verification, database);
 }
@@ -204,9 +216,8 @@ VerifyReport verify_plan(Arena *arena, Catalog *catalog, const DxlNode *query, c
                                arena_printf(arena, "the plan cannot run: %s", error.message) };
     }
 
-    bool finished =
-        gpos_try(arena->task, options->data_directory ? run_on_loaded_data : run_on_generated_data,
-                 &verification, &error);
+    bool finished = gpos_try(arena->task, has_own_data(options) ? run_on_loaded_data : run_on_generated_data,
+                             &verification, &error);
     arena_release(&verification.trial_arena);
     if (!finished)
         gpos_rethrow(arena->task, &error);

@@ -14,8 +14,11 @@ enum { VERIFY_DEFAULT_TRIALS = 200 };
 typedef struct VerifyOptions {
     uint32_t segment_count; /* as executor_segment_count() gives it */
     uint64_t seed;
-    uint32_t trials;              /* 0 for the default. Up to four times as many run while none gives rows. */
-    const char *data_directory;   /* one trial on these tables instead of generated ones; or NULL */
+    uint32_t trials;            /* 0 for the default. Up to four times as many run while none gives rows. */
+    const char *data_directory; /* one trial on these tables instead of generated ones; or NULL */
+    /* Or one trial on the tables that this adds, as load_table() would; or NULL. */
+    void (*load)(const void *data, Database *database, const MdRelation *relation, const bool *reads);
+    const void *data;
     bool host_checks_constraints; /* the plan of an INSERT or UPDATE need not assert them */
     bool skip_shrinking;
 } VerifyOptions;

@@ -330,6 +330,15 @@ const PartitionLayout *partition_layout_parse(Arena *arena, const MdRelation *re
     gpos_rethrow(arena->task, &error);
 }
 
+void partition_bounds_parse(Arena *arena, const PartitionNode *parent, PartitionNode *child, const char *text)
+{
+    Parser parser = { arena, NULL, text, text + strlen(text) };
+
+    advance(&parser);
+    read_bounds(&parser, parent, child);
+    expect(&parser, "");
+}
+
 static void format_name(Text *out, const char *name)
 {
     bool is_plain = *name && !same_word(name, "PARTITION") &&

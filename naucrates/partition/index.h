@@ -31,6 +31,7 @@ struct PartitionIndex {
     const ValueIndex *by_key; /* the first key's; in a listed layout, each key's */
     bool listed;
     const bool *exact;                  /* per listed leaf: its `values` say all that its constraint does */
+    const ValueSet *sets;               /* of a listed layout: by key, then by leaf */
     const PartitionNode *default_child; /* not indexed by value; NULL in a listed layout */
     uint32_t default_position;
     VECTOR(const PartitionNode *) sorted; /* the other children, by bounds, for hash and for several keys */

@@ -65,6 +65,9 @@ const PartitionLayout *partition_layout_derive(ScalarPool *pool, const MdRelatio
 /* Reads the UTF-8 text of a layout file (docs/partitioning.md). Faults raise ERROR_INPUT at `file`. */
 const PartitionLayout *partition_layout_parse(Arena *arena, const MdRelation *relation, const char *file,
                                               const char *text, size_t length);
+/* Reads a child's "FOR VALUES ..." or "DEFAULT", as a layout file or PostgreSQL's catalog spells it. */
+void partition_bounds_parse(Arena *arena, const PartitionNode *parent, PartitionNode *child,
+                            const char *text);
 /* Writes what partition_layout_parse() reads. Not for a listed layout. */
 void partition_layout_format(Text *out, const MdRelation *relation, const PartitionLayout *layout);
 
@@ -77,6 +80,9 @@ const PartitionLayout *partition_layout_finish(Arena *arena, PartitionNode *root
 const PartitionNode *partition_find_child(Arena *scratch, const PartitionNode *node, const SqlValue *key);
 /* The indexes of the children that may hold a row with one of these values in the node's key number `key`. */
 Bitset partition_children_with(Arena *arena, const PartitionNode *node, uint32_t key, ValueSet values);
+
+/* False when pruning takes it that this leaf of a listed layout cannot hold the row. */
+bool partition_leaf_may_hold(const PartitionNode *leaf, const SqlValue *row);
 
 /* The value of a PartBound, PartBoundInclusion, PartBoundOpen, DefaultPart, PartListValues,
  * PartListNullTest or PartOid element, for the candidate or for its ancestor at the element's Level. */

@@ -170,7 +170,8 @@ static const void *decode_layout(Arena *arena, Catalog *catalog, const DxlNode *
     for (uint32_t key = 0; key < root->key_count; key++)
         by_key[key] =
             value_index_build(arena, root->keys[key].type, listing.sets + (size_t)key * count, count);
-    root->index = arena_copy(arena, &(PartitionIndex){ by_key, true, listing.exact }, sizeof(PartitionIndex));
+    root->index = arena_copy(arena, &(PartitionIndex){ by_key, true, listing.exact, listing.sets },
+                             sizeof(PartitionIndex));
     listing.layout->root = root;
     listing.layout->leaves = (const PartitionNode *const *)root->children.items;
     listing.layout->leaf_count = count;
@@ -182,4 +183,15 @@ const PartitionLayout *partition_layout_listed(Catalog *catalog, const MdRelatio
     static const MdDecoder decoder = { "partition layout", decode_layout, DXL_Relation };
 
     return relation->partitions.count ? md_decoded(catalog, relation->mdid, &decoder) : NULL;
+}
+
+bool partition_leaf_may_hold(const PartitionNode *leaf, const SqlValue *row)
+{
+    const PartitionNode *root = leaf->parent;
+
+    for (uint32_t key = 0; key < root->key_count; key++)
+        if (!value_set_contains(root->index->sets[(size_t)key * root->leaf_count + leaf->first_leaf],
+                                row[root->keys[key].place]))
+            return false;
+    return true;
 }

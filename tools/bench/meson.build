@@ -3,6 +3,6 @@ benchmark('scorecard', find_program('scorecard.sh'), args: minke, timeout: 0)
 benchmark('scaling', find_program('scaling.py'), args: [minke, '--chart', meson.project_build_root() / 'scaling.svg'],
   timeout: 0)
 benchmark('threads', find_program('threads.py'), args: minke, timeout: 0)
-if microhttpd.found()
+if with_server
   benchmark('server', find_program('server.py'), args: [minke, minke_server], timeout: 0)
 endif

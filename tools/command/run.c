@@ -1,6 +1,7 @@
 /* minke run: executes a plan over CSV files. */
 #include "executor/load.h"
 #include "tools/command/command.h"
+#include "tools/execution.h"
 #include "tools/explain/explain.h"
 #include "tools/json.h"
 
@@ -57,52 +58,6 @@ static void load_tables(Database *database, const Program *program, const char *
         else
             database_add_table(database, use->relation, NULL);
     }
-}
-
-/* 0 when the plan does not use it. */
-static Oid parameter_type(Task *task, const DxlNode *node, uint32_t number)
-{
-    Oid type =
-        node->tag == DXL_ExtParam && dxl_int(node, ATTR_ParamId) == number ? dxl_oid(node, ATTR_TypeMdid) : 0;
-
-    gpos_check_stack(task);
-    for (uint32_t i = 0; !type && i < node->children.count; i++)
-        type = parameter_type(task, dxl_child(node, i), number);
-    return type;
-}
-
-static RunOptions run_options(Invocation *invocation, const DxlNode *plan, char **texts)
-{
-    Arena *arena = &invocation->session->arena;
-    uint32_t count = texts ? g_strv_length(texts) : 0;
-    SqlValue *parameters = ARENA_ARRAY(arena, SqlValue, count);
-
-    for (uint32_t i = 0; i < count; i++) {
-        Oid type = parameter_type(arena->task, plan, i + 1);
-
-        if (type)
-            parameters[i] = strcmp(texts[i], "\\N") == 0
-                                ? datum_null(type)
-                                : datum_parse(arena, type, -1, texts[i], strlen(texts[i]));
-    }
-    return (RunOptions){ .threads = invocation->threads ? invocation->threads : g_get_num_processors(),
-                         .parameters = parameters,
-                         .parameter_count = count };
-}
-
-static void append_rows(Text *out, const RunResult *result)
-{
-    const char **names = ARENA_ARRAY(out->arena, const char *, result->column_count);
-
-    if (result->written) {
-        csv_append_table(out, result->written);
-        return;
-    }
-    for (uint32_t i = 0; i < result->column_count; i++)
-        names[i] = result->columns[i].name;
-    csv_append_names(out, names, result->column_count);
-    for (uint32_t i = 0; i < result->rows.count; i++)
-        csv_append_values(out, result->rows.items[i], result->column_count);
 }
 
 typedef struct Timing {
@@ -181,8 +136,9 @@ static ExitStatus run(Invocation *invocation)
                           executor_segment_count(&session->task, plan, session_input(session)) };
     const Program *program =
         executor_prepare(arena, database.catalog, plan, (PrepareOptions){ database.segment_count });
-    RunOptions options = run_options(invocation, plan, request.parameters);
+    RunOptions options = execution_options(arena, plan, request.parameters);
 
+    options.threads = invocation->threads ? invocation->threads : g_get_num_processors();
     cancel_on_interrupt(&session->task);
 
     double start = clock_ms(CLOCK_MONOTONIC);
@@ -197,7 +153,7 @@ static ExitStatus run(Invocation *invocation)
     if (request.analyze)
         explain_plan(session, &out, plan, &explanation);
     else
-        append_rows(&out, &result);
+        execution_append_rows(&out, &result);
     gpos_check_cancelled(&session->task);
     if (request.stats)
         write_stats(invocation, request.stats, &result, timing);

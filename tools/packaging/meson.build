@@ -1,6 +1,6 @@
 completions = get_option('datadir') / 'bash-completion/completions'
 install_data('minke.bash', rename: 'minke', install_dir: completions)
-if microhttpd.found()
+if with_server
   install_symlink('minke-server', pointing_to: 'minke', install_dir: completions)
 endif
 

@@ -16,6 +16,7 @@ enum {
 typedef struct Service {
     char **arguments;
     const char *address, *port;
+    MirrorOptions mirror;
     Server server;
 } Service;
 
@@ -36,11 +37,25 @@ static size_t option_mebibytes(Session *session, const char *name, const char *t
     return (size_t)option_number(session, name, text, 1, most, absent) << MEBIBYTE_SHIFT;
 }
 
+static void configure_mirror(Session *session, MirrorOptions *mirror, const char *segments,
+                             const char *memory)
+{
+    if (!mirror->conninfo != !mirror->publication)
+        gpos_raise(&session->task, ERROR_INPUT, "--subscribe and --publication go together");
+    if (!mirror->conninfo && (segments || memory || mirror->distributions))
+        gpos_raise(&session->task, ERROR_INPUT,
+                   "--segments, --distribute and --mirror-memory need --subscribe");
+    mirror->segment_count =
+        option_number(session, "--segments", segments, 1, SEGMENT_LIMIT, DEFAULT_SEGMENTS);
+    mirror->memory_limit = option_mebibytes(session, "--mirror-memory", memory, 1 << 20, 2048);
+}
+
 static void configure(Session *session, Service *service)
 {
     Server *server = &service->server;
     struct {
-        const char *token_file, *workers, *queue, *deadline, *body, *memory, *catalogs;
+        const char *token_file, *workers, *queue, *deadline, *body, *memory, *catalogs, *segments,
+            *mirror_memory;
         gboolean quiet;
     } given = { 0 };
     const GOptionEntry options[] = {
@@ -57,6 +72,14 @@ static void configure(Session *session, Service *service)
         OPTION_TEXT("max-body", 0, &given.body, "MIB", "refuse a larger request (32)"),
         OPTION_TEXT("memory", 0, &given.memory, "MIB", "a request's memory budget (512)"),
         OPTION_TEXT("catalog-memory", 0, &given.catalogs, "MIB", "keep this much of named catalogs (1024)"),
+        OPTION_TEXT("subscribe", 0, &service->mirror.conninfo, "CONNINFO",
+                    "mirror a publication of this database"),
+        OPTION_TEXT("publication", 0, &service->mirror.publication, "NAME", "the publication to mirror"),
+        OPTION_TEXT("segments", 0, &given.segments, "N", "spread the mirror over N segments (2)"),
+        OPTION_LIST("distribute", 0, &service->mirror.distributions, "TABLE=POLICY",
+                    "by hash(COLUMN, ...), replicated or random"),
+        OPTION_TEXT("mirror-memory", 0, &given.mirror_memory, "MIB",
+                    "stop a mirror that outgrows this (2048)"),
         OPTION_FLAG("quiet", 'q', &given.quiet, "do not log requests"),
         { 0 },
     };
@@ -80,6 +103,7 @@ static void configure(Session *session, Service *service)
         option_number(session, "--deadline", given.deadline, 1, 86400000, 10000) * INT64_C(1000);
     server->body_limit = option_mebibytes(session, "--max-body", given.body, 1024, 32);
     server->memory_limit = option_mebibytes(session, "--memory", given.memory, 1 << 20, 512);
+    configure_mirror(session, &service->mirror, given.segments, given.mirror_memory);
     store_open(&server->store, option_mebibytes(session, "--catalog-memory", given.catalogs, 1 << 20, 1024));
 }
 
@@ -146,6 +170,9 @@ static void serve(Session *session, void *context)
     (void)signal(SIGPIPE, SIG_IGN);
 
     int listener = open_listener(session, service);
+    if (service->mirror.conninfo)
+        server->mirror = mirror_start(session, service->mirror);
+
     struct MHD_Daemon *daemon = http_start(server, listener);
     if (!daemon)
         gpos_raise(&session->task, ERROR_HOST, "the HTTP server could not start");
@@ -171,6 +198,8 @@ int main(int count, char **arguments)
         g_autofree char *description = error_describe(&error);
         (void)fprintf(stderr, "minke-server: %s\n", description);
     }
+    if (service.server.mirror)
+        mirror_stop(service.server.mirror);
     if (service.server.store.snapshots)
         store_close(&service.server.store);
     session_close(&session);

@@ -72,7 +72,7 @@ static void answer_from_catalog(Exchange *exchange, const Snapshot *snapshot, Se
 }
 
 /* A catalog that does not exist is an empty one, so a client fills a new server as it refills any other. */
-static void serve_query(Exchange *exchange, SessionBody *answer, bool only_plans)
+void serve_query(Exchange *exchange, SessionBody *answer, bool only_plans)
 {
     Session *session = &exchange->session;
     const char *name = exchange_parameter(exchange, "catalog");
@@ -90,7 +90,7 @@ static void serve_query(Exchange *exchange, SessionBody *answer, bool only_plans
 }
 
 /* A request never names a file. */
-static const char *plan_choice(Exchange *exchange)
+const char *exchange_plan_choice(Exchange *exchange)
 {
     const char *choice = exchange_parameter(exchange, "plan");
 
@@ -130,13 +130,13 @@ static void answer_explain(Session *session, void *context)
                    MAX_COMPARISONS);
     exchange->content_type = types[options.format];
     explain_plan(session, &exchange->reply,
-                 session_plan(session, explain_choice(session, plan_choice(exchange))), &options);
+                 session_plan(session, explain_choice(session, exchange_plan_choice(exchange))), &options);
 }
 
 static void answer_verify(Session *session, void *context)
 {
     Exchange *exchange = context;
-    VerdictRequest request = { .plan = plan_choice(exchange) };
+    VerdictRequest request = { .plan = exchange_plan_choice(exchange) };
 
     request.options.trials =
         option_number(session, "trials", exchange_parameter(exchange, "trials"), 1, MAX_TRIALS, 0);

@@ -18,8 +18,9 @@ static void handle_explorer(Exchange *exchange)
     for (size_t i = 0; minke_describe_setting(i, &setting); i++)
         json_array_append_new(settings, json_of_setting(&setting));
     json_object_set_new(data, "server",
-                        json_pack("{so so sb}", "examples", examples, "settings", settings, "needs_token",
-                                  exchange->server->token != NULL));
+                        json_pack("{so so sb sb}", "examples", examples, "settings", settings, "needs_token",
+                                  exchange->server->token != NULL, "has_mirror",
+                                  exchange->server->mirror != NULL));
     exchange->content_type = MEDIA_HTML;
     explorer_append_page(&exchange->session, &exchange->reply, data);
 }
@@ -62,11 +63,18 @@ static const char *const OPTIMIZE_PARAMETERS[] = { PLANNING_PARAMETERS, NULL };
 static const char *const EXPLAIN_PARAMETERS[] = { PLANNING_PARAMETERS, "plan", "format",  "verbose",
                                                   "compare",           "why",  "explore", NULL };
 static const char *const VERIFY_PARAMETERS[] = { PLANNING_PARAMETERS, "plan", "trials", "seed", NULL };
+static const char *const RUN_PARAMETERS[] = { PLANNING_PARAMETERS, "plan", "param", NULL };
+static const char *const MIRROR_VERIFY_PARAMETERS[] = { PLANNING_PARAMETERS, "plan", NULL };
+static const char *const MIRROR_ROWS_PARAMETERS[] = { "table", "placement", NULL };
 
 const Route ROUTES[] = {
     { "POST", "/v1/optimize", handle_optimize, OPTIMIZE_PARAMETERS, .is_work = true },
     { "POST", "/v1/explain", handle_explain, EXPLAIN_PARAMETERS, .is_work = true },
     { "POST", "/v1/verify", handle_verify, VERIFY_PARAMETERS, .is_work = true },
+    { "POST", "/v1/run", handle_run, RUN_PARAMETERS, .is_work = true },
+    { "GET", "/v1/mirror", handle_mirror_status },
+    { "GET", "/v1/mirror/rows", handle_mirror_rows, MIRROR_ROWS_PARAMETERS, .is_work = true },
+    { "POST", "/v1/mirror/verify", handle_mirror_verify, MIRROR_VERIFY_PARAMETERS, .is_work = true },
     { "GET", "/v1/catalogs", handle_list_catalogs },
     { "GET", "/v1/catalogs/*", handle_get_catalog, .is_work = true },
     { "PUT", "/v1/catalogs/*", handle_put_catalog, .is_work = true },

@@ -1,6 +1,7 @@
 /* The service: its limits, its shared state, and one exchange of a request for a reply. */
 #pragma once
 
+#include "tools/mirror/mirror.h"
 #include "tools/server/gate.h"
 #include "tools/server/metrics.h"
 #include "tools/server/store.h"
@@ -18,6 +19,7 @@ typedef struct Server {
     Gate gate;
     Store store;
     Metrics metrics;
+    Mirror *mirror; /* or NULL */
 } Server;
 
 typedef struct Route Route;
@@ -66,6 +68,12 @@ void exchange_check_parameters(Exchange *exchange);
 /* Makes the reply an error. `line` is 0 when there is none. It does not raise. */
 void exchange_refuse(Exchange *exchange, unsigned status, const char *message, uint32_t line);
 
+/* Gives the job the body, the catalog and the settings of a request, then calls answer(session, exchange). */
+void serve_query(Exchange *exchange, SessionBody *answer, bool only_plans);
+/* The parameter "plan", for session_plan(). */
+const char *exchange_plan_choice(Exchange *exchange);
+
+Handler handle_run, handle_mirror_status, handle_mirror_rows, handle_mirror_verify;
 Handler handle_optimize, handle_explain, handle_verify;
 Handler handle_list_catalogs, handle_get_catalog, handle_put_catalog, handle_patch_catalog,
     handle_drop_catalog, handle_drop_object;

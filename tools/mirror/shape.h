@@ -1,0 +1,24 @@
+/* A table's columns, leaves and routing, from the publisher's catalog. What the mirror cannot follow raises
+ * ERROR_UNSUPPORTED. */
+#pragma once
+
+#include "tools/mirror/survey.h"
+#include "tools/mirror/table.h"
+
+#define NO_PLACE UINT32_MAX
+
+/* The description that shape.sql gives. The caller owns it. */
+json_t *shape_fetch(Arena *scratch, Link *link, const char *publication, Oid table);
+
+/* `policy` may be NULL. The link answers questions about collations and key expressions. */
+void shape_build(MirrorTable *table, const json_t *description, const char *policy, Link *link);
+
+/* Or NO_PLACE. */
+uint32_t shape_place_of(const MirrorTable *table, const char *column);
+
+/* policy.c. Reads hash(COLUMN, ...), replicated or random into the table's relation; or, without a table,
+ * only checks the text. */
+void policy_read(Arena *arena, const char *policy, MirrorTable *table);
+
+/* routing.c. Gives the table its router. */
+void routing_build(MirrorTable *table, const json_t *parts, Link *link);

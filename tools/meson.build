@@ -12,6 +12,8 @@ explorer_resources = custom_target(output: 'explorer_resources.c', command: embe
     'explorer/layout.js',
     'explorer/main.js',
     'explorer/memo.js',
+    'explorer/mirror.css',
+    'explorer/mirror.js',
     'explorer/page.html',
     'explorer/plans.js',
     'explorer/style.css',

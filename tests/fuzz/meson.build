@@ -16,7 +16,7 @@ foreach name : ['array', 'array_bytes', 'bytea', 'float8', 'interval', 'numeric'
 endforeach
 
 fuzzers = []
-foreach name, target : {
+targets = {
   'csv': ['../executor/fuzz_csv.c', files('seeds/csv/commas.csv', 'seeds/csv/semicolons.csv')],
   'datum': ['fuzz_datum.c', datum_seeds],
   'dxl': ['fuzz_dxl.c', examples],
@@ -24,7 +24,11 @@ foreach name, target : {
   'minidump': ['fuzz_minidump.c', examples],
   'query': ['fuzz_query.c', examples],
 }
-  fuzzer = executable('fuzz_' + name, target[0], dependencies: fuzz_support)
+if with_server
+  targets += {'pgoutput': ['fuzz_pgoutput.c', files('seeds/pgoutput/plain', 'seeds/pgoutput/streamed'), mirror]}
+endif
+foreach name, target : targets
+  fuzzer = executable('fuzz_' + name, target[0], dependencies: [fuzz_support, target.get(2, [])])
   fuzzers += fuzzer
   if not with_libfuzzer
     test('fuzz_' + name, fuzzer, args: ['10', '1', target[1]], timeout: 120)

@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 build=$1 seconds=$2
 shift 2
-(($#)) || set -- csv datum dxl hints minidump query
+(($#)) || set -- csv datum dxl hints minidump pgoutput query
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 G_SLICE=always-malloc
 
 for target; do

@@ -30,7 +30,7 @@ def control(*arguments):
     """pg_ctl, as the server's own user."""
     owner = {"user": DATA.stat().st_uid} if os.geteuid() == 0 else {}
     subprocess.run(["pg_ctl", "-D", DATA, "-l", DATA.parent / "server.log", "--silent", *arguments], cwd="/",
-                   check=True, stdout=subprocess.DEVNULL, **owner)
+                   check=True, capture_output=True, **owner)
 
 
 def records(text):

@@ -141,7 +141,7 @@ class Routing(MirrorCase):
             CREATE TABLE by_function_1 PARTITION OF by_function DEFAULT; INSERT INTO by_function VALUES (1);
             {EVERYTHING} {VIA_ROOT}""")
         self.subscribe()
-        self.assert_mirrors("sales")
+        self.assert_mirrors("sales", copies=1)
         for table, cause in [("by_function", "a call of half.*without publish_via_partition_root"),
                              ("by_case", "collation"), ("by_address", "a type or operator class"),
                              ("unlogged", "public.unlogged_1 is foreign or unlogged")]:

@@ -27,13 +27,17 @@ function show(explanation, name) {
   if (explanation.search) showSearch(explanation.search);
 }
 
+function authorization() {
+  const token = byId('token').value.trim();
+  return token ? { Authorization: `Bearer ${token}` } : {};
+}
+
 async function requestExplanation() {
   const query = new URLSearchParams({ format: 'json', explore: true });
   const whatIf = [byId('segments').value && `segments=${byId('segments').value}`, byId('setting').value.trim()].filter(Boolean);
-  const token = byId('token').value.trim();
   if (whatIf.length) query.append('compare', whatIf.join(' '));
   const reply = await fetch(`v1/explain?${query}`,
-    { method: 'POST', body: await source.body, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+    { method: 'POST', body: await source.body, headers: authorization() });
   const answer = await reply.json();
   if (!reply.ok) throw new Error(answer.line ? `line ${answer.line}: ${answer.error}` : answer.error);
   return answer;
@@ -92,6 +96,7 @@ function wireServer(server) {
     explainSource();
   });
   wireDropping();
+  if (server.has_mirror) watchMirror();
 }
 
 function start(data) {

@@ -139,18 +139,25 @@ static void resume_stream(Mirror *mirror)
     open_check(mirror);
 }
 
+static void copy_again(Mirror *mirror)
+{
+    mirror->check.is_open = false;
+    enter_state(mirror, MIRROR_COPYING);
+    open_link(mirror, &mirror->copier, true);
+
+    Lsn position = refresh_begin(mirror, &mirror->copier);
+    link_close(&mirror->copier);
+    refresh_copy(mirror, position);
+    resume_stream(mirror);
+}
+
 /* Does one thing that is due between transactions, or returns false. */
 static bool do_chore(Mirror *mirror)
 {
     Check *check = &mirror->check;
 
     if (mirror->replica.wants_copy) {
-        check->is_open = false;
-        enter_state(mirror, MIRROR_COPYING);
-        open_link(mirror, &mirror->copier, true);
-        refresh_copy(mirror, &mirror->copier);
-        link_close(&mirror->copier);
-        resume_stream(mirror);
+        copy_again(mirror);
     } else if (check->is_open && mirror->replica.position >= check->position) {
         close_check(mirror);
     } else if (!check->is_open && (mirror->is_view_wanted || g_get_monotonic_time() >= check->next_time)) {
@@ -220,14 +227,14 @@ static void follow(void *argument)
     mirror->replica.context = mirror;
     connect_to_publisher(mirror);
     enter_state(mirror, MIRROR_COPYING);
-
-    const char *slot = refresh_copy(mirror, &mirror->stream);
+    refresh_copy(mirror, refresh_begin(mirror, &mirror->stream));
     link_query(
         &mirror->stream,
         arena_printf(
             scratch,
             "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '2', streaming 'on', publication_names %s)",
-            slot, link_quote(scratch, link_quote(scratch, mirror->options.publication, '"'), '\'')));
+            refresh_slot_name(mirror, &mirror->stream),
+            link_quote(scratch, link_quote(scratch, mirror->options.publication, '"'), '\'')));
     send_feedback(mirror, true);
     resume_stream(mirror);
     while (mirror->stream.is_copying) {

@@ -35,8 +35,8 @@ struct Mirror {
 
     /* All else starts afresh with each connection. */
     Link stream;  /* has the slot */
-    Link monitor; /* for checks */
-    Link copier;  /* has a slot of its own while tables are copied again */
+    Link monitor; /* for checks and copies */
+    Link copier;  /* briefly has a second slot, whose snapshot a later copy uses */
     Replica replica;
     Check check;
     int64_t current_time;  /* of the last check that was reached; 0 before the first */
@@ -50,8 +50,12 @@ void follower_log(const char *format, ...) GPOS_PRINTF(1);
 
 /* refresh.c. Marks the tables that the check's survey contradicts, and the others as ready. */
 void refresh_compare(Mirror *mirror);
-/* Creates a slot on the link, and at its snapshot copies the tables that need it. Returns the slot's name. */
-const char *refresh_copy(Mirror *mirror, Link *link);
+/* Creates a slot on the link, and puts the monitor in a transaction at its snapshot. Returns the slot's
+ * position. */
+Lsn refresh_begin(Mirror *mirror, Link *slot_link);
+const char *refresh_slot_name(Mirror *mirror, const Link *link);
+/* Copies the tables that need it, and ends that transaction. */
+void refresh_copy(Mirror *mirror, Lsn position);
 
 /* status.c */
 json_t *status_describe(const Mirror *mirror);

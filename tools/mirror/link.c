@@ -14,7 +14,8 @@ static const char SETTINGS[] =
     "off;"
     "SET quote_all_identifiers = off; SET statement_timeout = 0; SET lock_timeout = 0; SET jit = off;"
     "SET idle_in_transaction_session_timeout = 0; SET idle_session_timeout = 0; SET wal_sender_timeout = "
-    "'60s'";
+    "'60s';"
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'";
 
 static _Noreturn void raise_on_one_line(const Link *link, ErrorKind kind, const char *message)
 {

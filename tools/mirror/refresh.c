@@ -86,6 +86,18 @@ static void copy_table(void *argument)
 }
 
 /* One table's fault leaves the others to be followed. */
+static void fail_table(Link *link, MirrorTable *table, const Error *error)
+{
+    if (error->kind == ERROR_HOST || error->kind == ERROR_MEMORY || error->kind == ERROR_CANCELLED)
+        gpos_rethrow(link->waiter.task, error);
+    follower_log("cannot follow %s: %s", table->name, error->message);
+    table_give_up(table, TABLE_FAILED, error->message);
+    table->retry_time = error->kind == ERROR_UNSUPPORTED ? 0 : g_get_monotonic_time() + RETRY_INTERVAL;
+    for (Span row; link->is_copying;)
+        link_next_row(link, &row);
+}
+
+/* Rolling back keeps the snapshot and frees the table's locks, so that we hold up no one's ALTER TABLE. */
 static void try_to_copy(Mirror *mirror, Link *link, MirrorTable *table)
 {
     Copying copying = { mirror, link, table };
@@ -95,18 +107,10 @@ static void try_to_copy(Mirror *mirror, Link *link, MirrorTable *table)
 
     bool is_copied = gpos_try(&mirror->task, copy_table, &copying, &error);
     json_decref(copying.description);
-    if (is_copied) {
+    if (is_copied)
         table->state = TABLE_CATCHING_UP;
-        link_query(link, "RELEASE copying");
-        return;
-    }
-    if (error.kind == ERROR_HOST || error.kind == ERROR_MEMORY || error.kind == ERROR_CANCELLED)
-        gpos_rethrow(&mirror->task, &error);
-    follower_log("cannot follow %s: %s", table->name, error.message);
-    table_give_up(table, TABLE_FAILED, error.message);
-    table->retry_time = error.kind == ERROR_UNSUPPORTED ? 0 : g_get_monotonic_time() + RETRY_INTERVAL;
-    for (Span row; link->is_copying;)
-        link_next_row(link, &row);
+    else
+        fail_table(link, table, &error);
     link_query(link, "ROLLBACK TO copying; RELEASE copying");
 }
 
@@ -168,33 +172,47 @@ static void renew_tables(Mirror *mirror)
     g_ptr_array_sort(tables, by_name);
 }
 
-const char *refresh_copy(Mirror *mirror, Link *link)
+const char *refresh_slot_name(Mirror *mirror, const Link *link)
+{
+    return arena_printf(&mirror->scratch, "minke_%d", PQbackendPID(link->connection));
+}
+
+/* Any error on a slot's own connection would drop the slot, so the monitor does the copying. */
+Lsn refresh_begin(Mirror *mirror, Link *slot_link)
+{
+    Arena *scratch = &mirror->scratch;
+    const PGresult *slot = link_query(
+        slot_link,
+        arena_printf(scratch, "CREATE_REPLICATION_SLOT %s TEMPORARY LOGICAL pgoutput (SNAPSHOT 'export')",
+                     refresh_slot_name(mirror, slot_link)));
+    int snapshot = PQfnumber(slot, "snapshot_name"), position = PQfnumber(slot, "consistent_point");
+
+    if (PQgetisnull(slot, 0, snapshot) || PQgetisnull(slot, 0, position))
+        gpos_raise(&mirror->task, ERROR_HOST, "the publisher gave the slot no snapshot");
+    link_query(&mirror->monitor,
+               arena_printf(scratch,
+                            "BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT %s",
+                            link_quote(scratch, PQgetvalue(slot, 0, snapshot), '\'')));
+    return link_parse_lsn(PQgetvalue(slot, 0, position));
+}
+
+void refresh_copy(Mirror *mirror, Lsn position)
 {
     Replica *replica = &mirror->replica;
-    int backend = PQbackendPID(link->connection);
-
-    link_query(link, "BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ");
-
-    const PGresult *slot = link_query(
-        link, arena_printf(&mirror->scratch,
-                           "CREATE_REPLICATION_SLOT minke_%d TEMPORARY LOGICAL pgoutput (SNAPSHOT 'use')",
-                           backend));
-    Lsn position = link_parse_lsn(PQgetvalue(slot, 0, PQfnumber(slot, "consistent_point")));
 
     survey_clear(&mirror->check.survey);
-    survey_update(&mirror->check.survey, &mirror->scratch, link, mirror->options.publication);
+    survey_update(&mirror->check.survey, &mirror->scratch, &mirror->monitor, mirror->options.publication);
     renew_tables(mirror);
     for (unsigned i = 0; i < replica->tables->len; i++) {
         MirrorTable *table = replica->tables->pdata[i];
 
         if (table->state == TABLE_COPYING) {
             table->copied_at = position;
-            try_to_copy(mirror, link, table);
+            try_to_copy(mirror, &mirror->monitor, table);
         }
     }
-    link_query(link, "COMMIT");
+    link_query(&mirror->monitor, "COMMIT");
     survey_clear(&mirror->check.survey);
     replica_index_tables(replica);
     replica->wants_copy = false;
-    return arena_printf(&mirror->scratch, "minke_%d", backend);
 }

@@ -175,6 +175,11 @@ double cost_broadcast(const CostModel *model, Volume sent, Volume received)
     return move_rows(model, sent, model->broadcast_send_byte, received, model->broadcast_receive_byte);
 }
 
+double cost_open_partitions(const CostModel *model, double partitions)
+{
+    return partitions * model->partition_start;
+}
+
 /* A binary search of the bounds for each row. */
 double cost_partition_selector(const CostModel *model, double rows, double partitions)
 {

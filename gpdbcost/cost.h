@@ -53,5 +53,6 @@ double cost_gather(const CostModel *model, Volume sent, Volume received);
 double cost_redistribute(const CostModel *model, Volume sent, Volume received);
 double cost_broadcast(const CostModel *model, Volume sent, Volume received);
 
+double cost_open_partitions(const CostModel *model, double partitions);
 double cost_partition_selector(const CostModel *model, double rows, double partitions);
 double cost_write(const CostModel *model, Volume input);

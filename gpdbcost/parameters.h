@@ -7,6 +7,8 @@
  * Each row is X(name, unit, calibrated value). */
 #define COST_PARAMETERS(X)                                                       \
     X(scan_start, "per scan", 431)                                               \
+    /* Opening one more file of a table is far less work than starting a scan. */ \
+    X(partition_start, "per partition opened", 1)                                \
     X(scan_row, "per row stored", 0)                                             \
     X(scan_byte, "per byte stored", 5.5e-7)                                      \
     X(scan_output_byte, "per byte output", 1.86e-6)                              \

@@ -23,3 +23,6 @@ typedef struct PlanResult {
 
 /* Allocates everything in the arena, and raises on its task. */
 PlanResult translate_plan_query(Arena *arena, const PlanRequest *request);
+
+/* The name of the index-th rule or pass that can be switched off, or NULL past the last. */
+const char *translate_rule_name(uint32_t index);

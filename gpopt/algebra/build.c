@@ -64,6 +64,7 @@ const Expr *build_get(Optimizer *opt, Table model, ColList columns)
     Table *table = arena_copy(opt->arena, &model, sizeof model);
 
     table->id = opt->table_count++;
+    table->segment_id = NO_COLUMN;
     table->by_place = ARENA_ARRAY(opt->arena, const Scalar *, table->relation->column_count);
     for (uint32_t i = 0; i < columns.count; i++) {
         Column *column = &opt->columns.items[columns.items[i]];
@@ -71,6 +72,10 @@ const Expr *build_get(Optimizer *opt, Table model, ColList columns)
         column->table = table;
         column->place = table->places[i];
         table->by_place[column->place] = column->scalar;
+
+        const MdColumn *stored = &table->relation->columns[column->place];
+        if (stored->attno < 0 && !strcmp(stored->name, "gp_segment_id"))
+            table->segment_id = columns.items[i];
     }
     return build_expr(
         opt, &(Expr){ .op = OP_GET, .table = table, .columns = columns, .predicate = scalar_bool(opt->pool, true) });

@@ -93,9 +93,9 @@ static const Expr *build_step(Optimizer *opt, Operator op, const Dml *dml, const
     return build_expr(opt, &(Expr){ .op = op, .inputs = one_input(opt, input), .dml = dml, .before = before });
 }
 
-static bool changes_any(const Dml *dml, DxlInts places)
+bool dml_changes_any(const Dml *dml, DxlInts places)
 {
-    for (uint32_t i = 0; i < places.count; i++) {
+    for (uint32_t i = 0; i < places.count && dml->kind == DML_UPDATE; i++) {
         uint32_t index = dml_value_index(dml->relation, (uint32_t)places.items[i]);
 
         if (dml->old_values.items[index] != dml->new_values.items[index])
@@ -131,8 +131,8 @@ const Expr *build_dml(Optimizer *opt, Dml *dml, const Expr *input)
         input = assert_checks(opt, dml, values, assert_not_null(opt, dml, values, input));
     }
     if (dml->kind == DML_UPDATE &&
-        (!opt->settings->can.in_place_update || changes_any(dml, relation->distribution_columns) ||
-         changes_any(dml, relation->partition_columns)))
+        (!opt->settings->can.in_place_update || dml_changes_any(dml, relation->distribution_columns) ||
+         dml_changes_any(dml, relation->partition_columns)))
         input = split_update(opt, dml, input);
     if (fires_after && dml->split)
         dxl_raise(opt->task, dml->statement, ERROR_UNSUPPORTED, "an AFTER UPDATE row trigger on a split update");

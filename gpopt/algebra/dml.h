@@ -31,5 +31,8 @@ static inline ColList dml_written_values(const Dml *dml)
 /* The index among a Dml's values of the column at this place. */
 uint32_t dml_value_index(const MdRelation *relation, uint32_t place);
 
+/* Does an update give any of the columns at these places a new value? */
+bool dml_changes_any(const Dml *dml, DxlInts places);
+
 /* The whole statement over the rows to write: triggers, constraint checks, a split if needed, the Write. */
 const Expr *build_dml(Optimizer *opt, Dml *dml, const Expr *input);

@@ -35,7 +35,6 @@ typedef enum Operator {
         OPERATOR_COUNT
 } Operator;
 
-typedef struct Expr Expr;
 typedef struct Dml Dml;
 typedef struct Group Group;
 typedef VECTOR(const Expr *) ExprList;
@@ -48,6 +47,12 @@ struct Table {
     const MdRelation *relation;
     const DxlNode *descriptor;
     bool has_security_filter;
+    bool foreign;
+    Oid foreign_server;
+    uint64_t alias; /* its bit among the names that hints mention */
+    Policy policy; /* the relation's, unless the scan is of foreign leaves */
+    Bitset leaves; /* the listed partitions that it is confined to; empty for all of them */
+    ColId segment_id; /* its column that says where a row is stored, or NO_COLUMN */
     const Scalar **by_place; /* NULL where the scan has no column */
     const uint32_t *places;  /* of the Get's columns */
 };
@@ -87,6 +92,7 @@ typedef struct Props {
     const Key *keys; /* an empty key means at most one row */
     uint32_t key_count;
     uint32_t size; /* operators in the tree */
+    uint64_t aliases; /* of the tables in the tree */
     unsigned own_traits;
     unsigned traits;
 } Props;
@@ -98,6 +104,7 @@ struct Expr {
         JoinKind join_kind;
         uint32_t row_count;
         int per_segment; /* a GroupBy or Limit whose parent finishes the job */
+        int probed;      /* a Get that an index join searches for each outer row */
         int before;      /* a Trigger's timing */
     };
     ExprList inputs;
@@ -110,6 +117,7 @@ struct Expr {
         const void *detail;
         const Table *table;
         const JoinKind *kinds;
+        const DxlNode *element; /* a Function's LogicalTVF */
         const DxlNode *frame; /* a WindowFrame element, or NULL */
         const ColId *const *sources;
         const Failure *failure;
@@ -121,6 +129,13 @@ struct Expr {
 };
 
 const char *operator_name(Operator op);
+
+static inline const char *table_alias(const Table *table)
+{
+    const char *alias = dxl_text(table->descriptor, ATTR_Alias);
+
+    return alias ? alias : dxl_text(table->descriptor, ATTR_TableName);
+}
 
 static inline const Expr *expr_input(const Expr *expr, uint32_t index)
 {
@@ -165,3 +180,9 @@ bool expr_matches_once(Optimizer *opt, const Expr *side, const Scalar *predicate
 
 /* The count or offset of a Limit: `absent` for NULL, and -1 unless it is a constant that is not negative. */
 int64_t limit_bound(const Scalar *bound, int64_t absent);
+
+static inline bool limit_only_sorts(const Expr *expr)
+{
+    return expr->op == OP_LIMIT && limit_bound(expr->args.items[0], INT64_MAX) == INT64_MAX &&
+           !limit_bound(expr->args.items[1], 0);
+}

@@ -88,5 +88,5 @@ bool join_key_sort_key(Optimizer *opt, const JoinKey *key, uint32_t side, SortKe
 
     return key->equality.is_default && !key->equality.null_safe && column != NO_COLUMN && type &&
            type->merge_joinable && types_hash_alike(key->operands[0]->type, key->operands[1]->type) &&
-           order_default_key(opt, column, sort_key) && sort_key->collation == key->equality.comparison->collation;
+           order_default_key(opt, column, sort_key) && collations_agree(sort_key->collation, key->equality.comparison->collation);
 }

@@ -5,9 +5,6 @@
 /* Keys kept per operator. Joins multiply them, and the first few are the ones that get used. */
 enum { KEY_LIMIT = 4 };
 
-/* Objects below this oid are built into the host. */
-enum { FIRST_USER_OID = 16384 };
-
 typedef VECTOR(Key) KeyList;
 
 bool equality_read(Optimizer *opt, const Scalar *conjunct, Equality *equality)

@@ -1,4 +1,5 @@
-#include "gpopt/algebra/expr.h"
+#include "gpopt/algebra/join_keys.h"
+#include "naucrates/scalar/ranges.h"
 
 Optimizer *optimizer_new(Arena *arena, Catalog *catalog, const Settings *settings)
 {
@@ -22,10 +23,15 @@ bool rule_is_enabled(const Optimizer *opt, const char *name)
     return true;
 }
 
+void rule_note_change(Optimizer *opt, const char *name, const Expr *before, const Expr *after)
+{
+    if (opt->trace)
+        vector_push(opt->arena, &opt->firings, (Firing){ name, before, after });
+}
+
 void rule_note_fired(Optimizer *opt, const char *name)
 {
-    if (opt->settings->trace)
-        vector_push(opt->arena, &opt->fired_rules, name);
+    rule_note_change(opt, name, NULL, NULL);
 }
 
 ColId column_new(Optimizer *opt, const char *name, Oid type, int32_t typmod, Oid collation)
@@ -108,13 +114,22 @@ ColId operand_column(const Scalar *operand)
 
 ColId column_term(Optimizer *opt, const Scalar *expression)
 {
+    /* A wider integer hashes as the narrower one does. */
+    while (expression->kind == SCALAR_CAST && types_hash_alike(expression->type, expression->args[0]->type) &&
+           expression->type != expression->args[0]->type && scalar_strip_safe_casts(expression) != expression)
+        expression = expression->args[0];
     expression = operand_unwrap(expression);
     if (expression->kind == SCALAR_COLUMN)
         return expression->column;
 
     while (opt->terms.count <= expression->id)
         vector_push(opt->arena, &opt->terms, NO_COLUMN);
-    if (opt->terms.items[expression->id] == NO_COLUMN)
-        opt->terms.items[expression->id] = column_for(opt, "term", expression);
+    if (opt->terms.items[expression->id] == NO_COLUMN) {
+        ColId term = column_for(opt, "term", expression);
+
+        opt->terms.items[expression->id] = term;
+        opt->columns.items[term].definition = expression;
+        opt->computed_terms = bitset_add(opt->arena, opt->computed_terms, term);
+    }
     return opt->terms.items[expression->id];
 }

@@ -22,7 +22,8 @@ static bool repeats(const Order *order, SortKey key)
     if (!bitset_has(order->columns, key.column))
         return false;
     for (uint32_t i = 0; i < order->count; i++)
-        if (order->keys[i].column == key.column && order->keys[i].op == key.op)
+        if (order->keys[i].column == key.column && order->keys[i].op == key.op &&
+            collations_agree(order->keys[i].collation, key.collation))
             return true;
     return false;
 }

@@ -11,6 +11,11 @@ typedef struct Order {
     ColSet columns;
 } Order;
 
+static inline bool collations_agree(Oid a, Oid b)
+{
+    return (a ? a : COLLATION_DEFAULT) == (b ? b : COLLATION_DEFAULT);
+}
+
 /* Drops keys that repeat an earlier one's column and collation. */
 const Order *order_intern(Optimizer *opt, const SortKey *keys, uint32_t count);
 

@@ -43,6 +43,7 @@ static void derive_get(Optimizer *opt, const Expr *get, Props *props)
 {
     const Table *table = get->table;
 
+    props->aliases = table->alias;
     for (uint32_t i = 0; i < get->columns.count; i++)
         if (!table->relation->columns[table->places[i]].nullable)
             add_one(opt, &props->not_null, get->columns.items[i]);
@@ -242,6 +243,7 @@ void expr_derive_props(Optimizer *opt, Expr *expr)
             add_all(opt, &available, input->outputs);
         props.traits |= input->traits;
         props.size += input->size;
+        props.aliases |= input->aliases;
     }
     add_all(opt, &props.outer, bitset_minus(opt->arena, props.reads, available));
 

@@ -53,6 +53,28 @@ const Expr *expr_map_scalars(Optimizer *opt, const Expr *expr, ScalarMapper *map
     return map_scalars(opt, &model, map, context) ? build_expr(opt, &model) : expr;
 }
 
+ColSet subquery_needs(Optimizer *opt, const Scalar *subquery)
+{
+    if (subquery->subquery->kind == SUBQUERY_SCALAR)
+        return bitset_of(opt->arena, subquery->subquery->result);
+    return subquery->count ? bitset_intersect(opt->arena, subquery->args[0]->columns, subquery->subquery->defined)
+                           : BITSET_EMPTY;
+}
+
+ColList cte_pick_used(Optimizer *opt, const Cte *cte, ColList columns)
+{
+    ColList used = { 0 };
+
+    BITSET_FOREACH (index, cte->used)
+        vector_push(opt->arena, &used, columns.items[index]);
+    return used;
+}
+
+ColSet cte_used_columns(Optimizer *opt, const Cte *cte)
+{
+    return columns_as_set(opt, cte_pick_used(opt, cte, cte->columns));
+}
+
 const Scalar *build_subquery(Optimizer *opt, SubqueryKind kind, const Expr *body, ColId result, const Scalar *test)
 {
     Subquery *subquery = ARENA_NEW(opt->arena, Subquery);

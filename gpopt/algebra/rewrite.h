@@ -17,6 +17,12 @@ const Expr *expr_map_children(Optimizer *opt, const Expr *expr, ExprMapper *map,
 /* The distinct subqueries in the operator's own scalars. */
 ScalarList expr_subqueries(Optimizer *opt, const Expr *expr);
 
+/* The columns of its body that a subquery reads. */
+ColSet subquery_needs(Optimizer *opt, const Scalar *subquery);
+/* Of a CTE's columns, or a consumer's, those that some consumer needs. */
+ColList cte_pick_used(Optimizer *opt, const Cte *cte, ColList columns);
+ColSet cte_used_columns(Optimizer *opt, const Cte *cte);
+
 /* `test` is NULL unless the kind is ANY or ALL. */
 const Scalar *build_subquery(Optimizer *opt, SubqueryKind kind, const Expr *body, ColId result, const Scalar *test);
 

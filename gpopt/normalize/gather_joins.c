@@ -71,6 +71,27 @@ static void gather(Optimizer *opt, Cluster *cluster, const Expr *expr, ColSet re
         conjuncts_add(opt, &cluster->conjuncts, expr->predicate);
 }
 
+/* Takes out the conjuncts that join nothing, and those with outer references, which no Motion may cover. */
+static ScalarList set_aside_filters(Optimizer *opt, Cluster *cluster, const Expr *root)
+{
+    ScalarList filters = { 0 };
+    uint32_t kept = 0;
+
+    for (uint32_t i = 0; i < cluster->conjuncts.count; i++) {
+        const Scalar *conjunct = cluster->conjuncts.items[i];
+        bool joins = !bitset_overlaps(conjunct->columns, root->props.outer);
+
+        for (uint32_t input = 0; input < cluster->inputs.count && joins; input++)
+            joins = !bitset_is_subset(conjunct->columns, cluster->inputs.items[input]->props.outputs);
+        if (joins)
+            cluster->conjuncts.items[kept++] = conjunct;
+        else
+            vector_push(opt->arena, &filters, conjunct);
+    }
+    cluster->conjuncts.count = kept;
+    return filters;
+}
+
 static const Expr *gather_tree(Optimizer *opt, const Expr *expr, void *unused)
 {
     if (!can_reorder(expr) ||
@@ -81,11 +102,13 @@ static const Expr *gather_tree(Optimizer *opt, const Expr *expr, void *unused)
     Cluster cluster = { 0 };
     gather(opt, &cluster, expr, BITSET_EMPTY);
 
+    ScalarList above = set_aside_filters(opt, &cluster, expr);
     const Expr *result = build_expr(opt, &(Expr){ .op = OP_MULTI_JOIN,
                                                   .inputs = cluster.inputs,
                                                   .kinds = cluster.kinds.items,
                                                   .args = cluster.conditions,
                                                   .predicate = build_and(opt, cluster.conjuncts) });
+    result = build_select_all(opt, result, above);
     for (uint32_t i = cluster.projections.count; i-- > 0;)
         result = build_project(opt, result, cluster.projections.items[i]->items);
     return result;

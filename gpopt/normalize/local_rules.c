@@ -185,7 +185,7 @@ static const Expr *apply_at(Optimizer *opt, const Expr *expr)
         const Expr *result = rule->root == expr->op && rule_is_enabled(opt, rule->name) ? rule->apply(opt, expr) : NULL;
 
         if (result) {
-            rule_note_fired(opt, rule->name);
+            rule_note_change(opt, rule->name, expr, result);
             expr = result;
         }
     }

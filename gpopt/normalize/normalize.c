@@ -50,17 +50,22 @@ static bool run_pass(Optimizer *opt, LogicalQuery *query, const char *name, Tree
 
         *tree = pass(opt, before);
         changed |= *tree != before;
+        if (*tree != before && name)
+            rule_note_change(opt, name, before, *tree);
     }
-    if (changed && name)
-        rule_note_fired(opt, name);
     return changed;
+}
+
+ColSet query_needs(Optimizer *opt, const LogicalQuery *query)
+{
+    return bitset_union(opt->arena, columns_as_set(opt, query->outputs),
+                        query->order ? query->order->columns : BITSET_EMPTY);
 }
 
 static void prune_query(Optimizer *opt, LogicalQuery *query, bool prune_ctes)
 {
     bool enabled = rule_is_enabled(opt, PASS_PRUNE);
     const Expr *before = query->root;
-    ColSet needed = columns_as_set(opt, query->outputs);
 
     for (uint32_t i = 0; i < opt->ctes.count; i++) {
         Cte *cte = opt->ctes.items[i];
@@ -69,21 +74,13 @@ static void prune_query(Optimizer *opt, LogicalQuery *query, bool prune_ctes)
     }
     if (!enabled)
         return;
-    if (query->order)
-        needed = bitset_union(opt->arena, needed, query->order->columns);
-    query->root = prune_columns(opt, query->root, needed);
+    query->root = prune_columns(opt, query->root, query_needs(opt, query));
     if (query->root != before)
-        rule_note_fired(opt, PASS_PRUNE);
+        rule_note_change(opt, PASS_PRUNE, before, query->root);
 
     CteList ctes = prune_ctes ? ctes_in_use(opt, query->root) : (CteList){ 0 };
-    for (uint32_t i = 0; i < ctes.count; i++) {
-        Cte *cte = ctes.items[i];
-
-        needed = BITSET_EMPTY;
-        BITSET_FOREACH (index, cte->used)
-            needed = bitset_add(opt->arena, needed, cte->columns.items[index]);
-        cte->body = prune_columns(opt, cte->body, needed);
-    }
+    for (uint32_t i = 0; i < ctes.count; i++)
+        ctes.items[i]->body = prune_columns(opt, ctes.items[i]->body, cte_used_columns(opt, ctes.items[i]));
 }
 
 void normalize_query(Optimizer *opt, LogicalQuery *query)

@@ -9,6 +9,14 @@ typedef struct LogicalQuery {
     const Order *order;
 } LogicalQuery;
 
+static inline bool query_writes(const LogicalQuery *query)
+{
+    return query->root->op == OP_WRITE || query->root->op == OP_TRIGGER;
+}
+
+/* The columns that its root must supply. */
+ColSet query_needs(Optimizer *opt, const LogicalQuery *query);
+
 void normalize_query(Optimizer *opt, LogicalQuery *query);
 
 /* The name of the index-th pass or rule that can be switched off, or NULL past the last. */

@@ -84,12 +84,8 @@ static const Scalar *prune_subquery(void *context, const Scalar *scalar)
 
     const Subquery *subquery = scalar->subquery;
     const Scalar *test = scalar->count ? scalar_rewrite(opt->pool, scalar->args[0], prune_subquery, opt) : NULL;
-    ColSet needed = test ? test->columns : BITSET_EMPTY;
+    const Expr *body = prune_columns(opt, subquery_body(subquery), subquery_needs(opt, scalar));
 
-    if (subquery->kind == SUBQUERY_SCALAR)
-        needed = bitset_of(opt->arena, subquery->result);
-
-    const Expr *body = prune_columns(opt, subquery_body(subquery), needed);
     if (body == subquery->body && (!test || test == scalar->args[0]))
         return scalar;
     return build_subquery(opt, subquery->kind, body, subquery->result, test);

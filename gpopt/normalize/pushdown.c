@@ -124,7 +124,7 @@ static bool may_pass(Optimizer *opt, const Expr *expr, const Scalar *conjunct)
     case OP_ASSERT:
         return !bitset_overlaps(local, columns);
     case OP_LIMIT:
-        return limit_bound(expr->args.items[0], INT64_MAX) == INT64_MAX && !limit_bound(expr->args.items[1], 0);
+        return limit_only_sorts(expr);
     default:
         return false;
     }

@@ -1,0 +1,93 @@
+/* What is derived once for a whole group. */
+#include "gpopt/algebra/estimate.h"
+#include "gpopt/rules/hints.h"
+
+bool group_can_select(const Group *group, const Expr *get)
+{
+    for (uint32_t i = 0; i < group->key_sources.count; i++)
+        if (group->key_sources.items[i].get->table == get->table)
+            return true;
+    return false;
+}
+
+static void add_table_keys(Optimizer *opt, Group *group, const Expr *get)
+{
+    DxlInts places = get->table->relation->partition_columns;
+
+    for (uint32_t i = 0; i < places.count; i++) {
+        ColId key = get->table->by_place[places.items[i]]->column;
+
+        vector_push(opt->arena, &group->key_sources, (KeySource){ key, key, get });
+    }
+}
+
+static void add_union_keys(Optimizer *opt, Group *group, const Member *member, uint32_t input)
+{
+    const Expr *expr = member->expr;
+    KeySourceList sources = member->inputs[input]->key_sources;
+
+    for (uint32_t i = 0; i < sources.count; i++)
+        for (uint32_t column = 0; column < expr->columns.count; column++)
+            if (terms_are_equivalent(&member->inputs[input]->equivalences, expr->sources[input][column],
+                                     sources.items[i].column))
+                vector_push(opt->arena, &group->key_sources,
+                            (KeySource){ expr->columns.items[column], sources.items[i].key, sources.items[i].get });
+}
+
+/* May rows of the input be dropped by this column, if the operator's rows are? Not below a Limit, which would
+ * return others instead; nor where they would come back padded with NULLs; nor within a group or window. */
+static bool passes_key(Optimizer *opt, const Expr *expr, uint32_t input, ColId column)
+{
+    switch (expr->op) {
+    case OP_SELECT:
+    case OP_PROJECT:
+        return true;
+    case OP_JOIN:
+        return expr->join_kind == JOIN_INNER || (input == 0 && expr->join_kind != JOIN_FULL);
+    case OP_GROUP_BY:
+    case OP_WINDOW:
+        return bitset_has(columns_as_set(opt, expr->columns), column);
+    default:
+        return false;
+    }
+}
+
+static void derive_key_sources(Optimizer *opt, Group *group, const Member *member)
+{
+    const Expr *expr = member->expr;
+
+    if (expr->op == OP_GET)
+        add_table_keys(opt, group, expr);
+    for (uint32_t input = 0; input < expr->inputs.count; input++) {
+        KeySourceList sources = member->inputs[input]->key_sources;
+
+        if (expr->op == OP_UNION_ALL)
+            add_union_keys(opt, group, member, input);
+        for (uint32_t i = 0; i < sources.count; i++)
+            if (passes_key(opt, expr, input, sources.items[i].column))
+                vector_push(opt->arena, &group->key_sources, sources.items[i]);
+    }
+}
+
+void group_derive(Memo *memo, const Member *member)
+{
+    Optimizer *opt = memo->opt;
+    Group *group = member->group;
+    const Expr *expr = member->expr;
+
+    if (!group->stats) {
+        Stats **inputs = arena_alloc(opt->arena, member->input_count * sizeof(Stats *));
+
+        for (uint32_t i = 0; i < member->input_count; i++)
+            inputs[i] = member->inputs[i]->stats;
+        group->stats = expr_estimate(opt, expr, inputs);
+        if (opt->hints && (expr->op == OP_JOIN || expr->op == OP_GET) && !group_is_correlated(group))
+            group->stats = stats_with_rows(group->stats, hints_adjust_rows(opt, expr->props.aliases, stats_rows(group->stats)));
+    }
+    group->rows = stats_rows(group->stats);
+    group->width = columns_width(opt, group->needed);
+    group->equivalences =
+        equivalences_derive(opt, expr, expr->inputs.count ? &member->inputs[0]->equivalences : NULL,
+                            expr->inputs.count > 1 ? &member->inputs[1]->equivalences : NULL, group->needed);
+    derive_key_sources(opt, group, member);
+}

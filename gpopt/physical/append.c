@@ -1,0 +1,184 @@
+/* Operators whose rows get new columns: Append, and the Sequence and Consumers of a shared CTE. */
+#include "gpopt/algebra/join_keys.h"
+#include "gpopt/physical/plan.h"
+
+/* The same keys in terms of `to`, whose columns stand where those of `from` do. Keys that are not among
+ * `from` are left out. */
+static HashKeyList rename_keys(Optimizer *opt, const Equivalences *equivalences, const HashKey *keys, uint32_t key_count,
+                               const ColId *from, const ColId *to, uint32_t count)
+{
+    HashKeyList renamed = { 0 };
+
+    for (uint32_t i = 0; i < key_count; i++) {
+        uint32_t place = 0;
+
+        while (place < count && !terms_are_equivalent(equivalences, keys[i].term, from[place]))
+            place++;
+        if (place < count && types_hash_alike(column_scalar(opt, from[place])->type, column_scalar(opt, to[place])->type))
+            vector_push(opt->arena, &renamed, (HashKey){ to[place], keys[i].family });
+    }
+    return renamed;
+}
+
+static Distribution rename_distribution(Optimizer *opt, const Plan *input, const ColId *from, ColList to)
+{
+    Distribution distribution = input->distribution;
+    HashKeyList keys = rename_keys(opt, &input->group->equivalences, distribution.keys, distribution.key_count, from,
+                                   to.items, to.count);
+
+    distribution.home = BITSET_EMPTY;
+    distribution.keys = keys.items;
+    distribution.key_count = keys.count == distribution.key_count ? keys.count : 0;
+    return distribution;
+}
+
+static const DistributionGoal *goal_for_branch(Memo *memo, const Plan *plan, uint32_t branch, GoalKind kind,
+                                               const HashKey *keys, uint32_t key_count)
+{
+    const Expr *expr = plan_expr(plan);
+    HashKeyList renamed = rename_keys(memo->opt, &plan->group->equivalences, keys, key_count, expr->columns.items,
+                                      expr->sources[branch], expr->columns.count);
+
+    return renamed.count == key_count ? goal_with_keys(memo->opt, kind, renamed) : NULL;
+}
+
+enum { FOLLOW_FIRST_BRANCH, SPREAD_ALL_BRANCHES, GATHER_ALL_BRANCHES, APPEND_VARIANTS };
+
+static const DistributionGoal *goal_following_first(Memo *memo, const Plan *plan, uint32_t branch)
+{
+    const DistributionGoal *goal = plan->requirement->distribution;
+
+    if (!branch || goal->kind == GOAL_SINGLE || goal->kind == GOAL_REPLICATED || goal->kind == GOAL_HASHED)
+        return goal_for_branch(memo, plan, branch, goal->kind, goal->keys, goal->key_count);
+
+    const Plan *first = plan->inputs[0];
+    if (first->distribution.placement != PLACED_SPREAD)
+        return goal_plain(first->distribution.placement == PLACED_SINGLE      ? GOAL_SINGLE
+                          : first->distribution.placement == PLACED_UNIVERSAL ? GOAL_GROUPED
+                                                                              : GOAL_REPLICATED);
+    if (goal->kind != GOAL_GROUPED)
+        return goal_plain(GOAL_SPREAD);
+
+    Distribution shared = rename_distribution(memo->opt, first, plan_expr(plan)->sources[0], plan_expr(plan)->columns);
+    return shared.key_count ? goal_for_branch(memo, plan, branch, GOAL_HASHED, shared.keys, shared.key_count) : NULL;
+}
+
+static bool append_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
+{
+    const DistributionGoal *goal = plan->requirement->distribution;
+
+    if (plan->requirement->order || goal->home != NO_COLUMN)
+        return false;
+    request->requirement.read = plan->requirement->read;
+    if (plan->variant == FOLLOW_FIRST_BRANCH) {
+        request->requirement.distribution = goal_following_first(memo, plan, step);
+        return request->requirement.distribution;
+    }
+    request->requirement.distribution = goal_plain(plan->variant == SPREAD_ALL_BRANCHES ? GOAL_SPREAD : GOAL_SINGLE);
+    return goal->kind == GOAL_ANY || goal->kind == GOAL_ONCE;
+}
+
+static bool append_deliver(Memo *memo, Plan *plan)
+{
+    const Expr *expr = plan_expr(plan);
+    Distribution *result = &plan->distribution;
+    bool on_coordinator = false;
+    bool on_segments = false;
+
+    *result = rename_distribution(memo->opt, plan->inputs[0], expr->sources[0], expr->columns);
+    for (uint32_t i = 0; i < expr->inputs.count; i++) {
+        const Plan *input = plan->inputs[i];
+        Placement placement = input->distribution.placement;
+
+        on_coordinator |= placement == PLACED_SINGLE;
+        on_segments |= placement == PLACED_REPLICATED || placement == PLACED_TAINTED;
+        if (placement > result->placement)
+            result->placement = placement;
+        if (i && result->key_count) {
+            const DistributionGoal *same = goal_for_branch(memo, plan, i, GOAL_HASHED, result->keys, result->key_count);
+
+            if (!same || !distribution_satisfies(memo->opt, &input->group->equivalences, &input->distribution, same, false))
+                result->key_count = 0;
+        }
+    }
+    plan->order = NULL;
+    return !(on_coordinator && on_segments);
+}
+
+static double append_cost(Memo *memo, Plan *plan)
+{
+    return cost_pass(memo_cost_model(memo), plan_volume(plan));
+}
+
+const PhysicalOps append_ops = { APPEND_VARIANTS, append_require, append_deliver, append_cost };
+
+/* A CTE has one plan, whoever reads it: the cheapest that computes each row once. */
+static bool require_producer(Request *request, uint32_t input)
+{
+    request->input = input;
+    request->requirement.distribution = goal_plain(GOAL_ONCE);
+    return true;
+}
+
+static bool producer_is_spread(const Plan *producer)
+{
+    return producer->distribution.placement == PLACED_SPREAD;
+}
+
+/* Input 1 is the producer. Input 0 runs in its slice, so on the same segments. */
+static bool sequence_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
+{
+    if (!step)
+        return require_producer(request, 1);
+
+    request->input = 0;
+    if (!request_pass_down(memo, plan, request))
+        return false;
+
+    const DistributionGoal **goal = &request->requirement.distribution;
+    if (!producer_is_spread(plan->inputs[1]))
+        *goal = goal_plain(GOAL_SINGLE);
+    else if (!(*goal)->key_count && (*goal)->kind != GOAL_SPREAD)
+        *goal = goal_plain(GOAL_SPREAD);
+    return true;
+}
+
+static bool sequence_deliver(Memo *memo, Plan *plan)
+{
+    plan->rewind = REWIND_NONE;
+    if (producer_is_spread(plan->inputs[1]))
+        return plan->distribution.placement == PLACED_SPREAD;
+    plan->distribution = distribution_plain(memo->opt, PLACED_SINGLE);
+    return true;
+}
+
+static double sequence_cost(Memo *memo, Plan *plan)
+{
+    return cost_materialize(memo_cost_model(memo), plan_volume(plan->inputs[1]));
+}
+
+const PhysicalOps sequence_ops = { 1, sequence_require, sequence_deliver, sequence_cost };
+
+static bool consumer_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
+{
+    (void)memo, (void)plan;
+    return require_producer(request, step);
+}
+
+static bool consumer_deliver(Memo *memo, Plan *plan)
+{
+    const Expr *expr = plan_expr(plan);
+
+    plan->order = NULL;
+    plan->distribution = producer_is_spread(plan->inputs[0])
+                             ? rename_distribution(memo->opt, plan->inputs[0], expr->cte->columns.items, expr->columns)
+                             : distribution_plain(memo->opt, PLACED_SINGLE);
+    return true;
+}
+
+static double consumer_cost(Memo *memo, Plan *plan)
+{
+    return cost_reread(memo_cost_model(memo), (Volume){ plan->rows, plan->inputs[0]->group->width });
+}
+
+const PhysicalOps consumer_ops = { 1, consumer_require, consumer_deliver, consumer_cost };

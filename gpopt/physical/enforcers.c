@@ -1,0 +1,147 @@
+#include "gpopt/physical/enforcers.h"
+
+#include <math.h>
+
+/* Rows below which a Redistribute is not worth a look at its keys' statistics. */
+static const double SKEW_THRESHOLD = 1000;
+
+MotionKind motion_kind(const DistributionGoal *goal)
+{
+    if (goal->kind == GOAL_REPLICATED)
+        return MOTION_BROADCAST;
+    if (goal->kind == GOAL_SPREAD)
+        return goal->home == NO_COLUMN ? MOTION_RANDOM : MOTION_ROUTED;
+    return goal->key_count ? MOTION_REDISTRIBUTE : MOTION_GATHER;
+}
+
+bool motion_only_filters(const Plan *motion)
+{
+    MotionKind kind = motion_kind(motion->requirement->distribution);
+
+    return (kind == MOTION_REDISTRIBUTE || kind == MOTION_RANDOM) &&
+           motion->inputs[0]->distribution.placement <= PLACED_REPLICATED;
+}
+
+/* Neither an outer reference nor a selector's choice can cross a Motion. A broadcast row has left its home,
+ * and only a Gather can merge. */
+static bool motion_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
+{
+    const Requirement *required = plan->requirement;
+    MotionKind kind = motion_kind(required->distribution);
+
+    (void)step;
+    request->requirement.order = required->order;
+    request->requirement.read = required->read;
+    return memo->opt->settings->can.motions && !group_is_correlated(plan->group) &&
+           bitset_is_empty(required->selections) && (!required->order || kind == MOTION_GATHER) &&
+           (kind != MOTION_BROADCAST || required->distribution->home == NO_COLUMN);
+}
+
+/* Few distinct values, or one very common one, leave some segment with more than its share. */
+static double busiest_share(Optimizer *opt, const Group *group, const DistributionGoal *goal)
+{
+    double distinct = 1;
+    double top_fraction = 1;
+
+    for (uint32_t i = 0; i < goal->key_count; i++) {
+        ColumnStats key = stats_of(group->stats, term_scalar(opt, goal->keys[i].term));
+
+        distinct *= key.distinct;
+        top_fraction = fmin(top_fraction, key.top_fraction);
+    }
+    return fmax(top_fraction, 1 / fmin(distinct, opt->settings->segments));
+}
+
+static bool motion_deliver(Memo *memo, Plan *plan)
+{
+    Optimizer *opt = memo->opt;
+    const DistributionGoal *goal = plan->requirement->distribution;
+    MotionKind kind = motion_kind(goal);
+
+    plan->distribution = distribution_plain(opt, kind == MOTION_GATHER      ? PLACED_SINGLE
+                                                 : kind == MOTION_BROADCAST ? PLACED_REPLICATED
+                                                                            : PLACED_SPREAD);
+    plan->distribution.keys = goal->keys;
+    plan->distribution.key_count = goal->key_count;
+    if (kind == MOTION_ROUTED)
+        plan->distribution.home = bitset_of(opt->arena, goal->home);
+    if (kind == MOTION_REDISTRIBUTE && plan->group->rows > SKEW_THRESHOLD)
+        plan->distribution.share = busiest_share(opt, plan->group, goal);
+    plan->order = plan->requirement->order;
+    plan->rewind = REWIND_NONE;
+    plan->has_motion = true;
+    return kind != MOTION_GATHER || plan->inputs[0]->distribution.placement != PLACED_SINGLE;
+}
+
+static double motion_cost(Memo *memo, Plan *plan)
+{
+    static const Feature features[] = {
+        [MOTION_GATHER] = FEATURE_GATHER_MOTION,
+        [MOTION_BROADCAST] = FEATURE_BROADCAST_MOTION,
+        [MOTION_REDISTRIBUTE] = FEATURE_REDISTRIBUTE_MOTION,
+        [MOTION_RANDOM] = FEATURE_RANDOM_MOTION,
+        [MOTION_ROUTED] = FEATURE_ROUTED_MOTION,
+    };
+    const CostModel *model = memo_cost_model(memo);
+    MotionKind kind = motion_kind(plan->requirement->distribution);
+    Volume sent = plan_volume(plan->inputs[0]);
+
+    plan->cost.penalties += optimizer_discourages(memo->opt, features[kind]);
+    if (motion_only_filters(plan))
+        return cost_filter(model, sent.rows, 1);
+    if (kind == MOTION_GATHER)
+        return cost_gather(model, sent, plan_volume(plan));
+    if (kind != MOTION_BROADCAST)
+        return cost_redistribute(model, sent, plan_volume(plan));
+    plan->cost.penalties += plan->group->rows > memo->opt->settings->broadcast_threshold;
+    return cost_broadcast(model, sent, plan_volume(plan));
+}
+
+const PhysicalOps motion_ops = { 1, motion_require, motion_deliver, motion_cost };
+
+static bool sort_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
+{
+    (void)memo, (void)step;
+    request->requirement.distribution = plan->requirement->distribution;
+    return true;
+}
+
+static bool sort_deliver(Memo *memo, Plan *plan)
+{
+    (void)memo;
+    plan->order = plan->requirement->order;
+    if (!group_is_correlated(plan->group))
+        plan->rewind = REWIND_STORED;
+    return true;
+}
+
+static double sort_cost(Memo *memo, Plan *plan)
+{
+    plan->cost.penalties += optimizer_discourages(memo->opt, FEATURE_SORT);
+    return cost_sort(memo_cost_model(memo), plan_volume(plan->inputs[0]));
+}
+
+const PhysicalOps sort_ops = { 1, sort_require, sort_deliver, sort_cost };
+
+static bool materialize_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
+{
+    (void)memo, (void)step;
+    request->requirement.distribution = plan->requirement->distribution;
+    request->requirement.order = plan->requirement->order;
+    return !group_is_correlated(plan->group);
+}
+
+static bool materialize_deliver(Memo *memo, Plan *plan)
+{
+    (void)memo;
+    plan->rewind = REWIND_STORED;
+    return true;
+}
+
+static double materialize_cost(Memo *memo, Plan *plan)
+{
+    plan->cost.penalties += optimizer_discourages(memo->opt, FEATURE_MATERIALIZE);
+    return cost_materialize(memo_cost_model(memo), plan_volume(plan->inputs[0]));
+}
+
+const PhysicalOps materialize_ops = { 1, materialize_require, materialize_deliver, materialize_cost };

@@ -1,0 +1,31 @@
+/* Which conjuncts an index can search for, and the order in which it returns rows. */
+#pragma once
+
+#include "gpopt/algebra/expr.h"
+
+/* One search of one index. */
+typedef struct IndexSearch {
+    const MdIndex *index;
+    ScalarList conditions; /* in the order of its keys, each with the key on the left */
+    ScalarList conjuncts;  /* the same, as the filter has them */
+    ScalarList bounding;   /* those that narrow the part of the index that is read */
+    uint32_t pinned_keys;  /* how many leading keys have one value */
+    bool has_list;         /* some key is compared with an array */
+    double probes;
+} IndexSearch;
+
+/* The table's index of this number, or NULL when it cannot serve a scan with this filter. */
+const MdIndex *index_of_scan(Optimizer *opt, const Expr *get, uint32_t number);
+
+/* The search has no conditions when no conjunct fits. A plain index scan may be unable to take what a bitmap
+ * scan can. */
+IndexSearch index_match(Optimizer *opt, const Expr *get, const MdIndex *index, ScalarList conjuncts, bool for_bitmap);
+
+/* Can an index search for rows that match the other side of a join? */
+bool index_serves_join(Optimizer *opt, const Expr *get, const Scalar *predicate);
+/* Is the column the leading key of an index that can look up one value? */
+bool index_leads_with(Optimizer *opt, const Expr *get, ColId column);
+
+/* The order of a scan, leaving out the first `skipped` keys. */
+const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, uint32_t skipped, bool backward);
+bool index_returns(const Expr *get, const MdIndex *index, ColSet columns);

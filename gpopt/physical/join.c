@@ -1,0 +1,185 @@
+/* Where a join's inputs must lie, and what it costs.
+ *
+ * One input, the anchor, is planned first, and the other is brought to it: whole, or hashed to match. */
+#include "gpopt/physical/join.h"
+
+#include "naucrates/partition/prune.h"
+
+#include <math.h>
+
+enum {
+    BROADCAST_PARTNER,  /* the anchor is the outer input, or an outer join's preserved side */
+    MATCH_OUTER,        /* the outer input is hashed on some join keys, and the inner on the same */
+    MATCH_INNER,        /* the other way round */
+    BROADCAST_OUTER,    /* for an inner join whose inner input cannot or should not move */
+    JOIN_VARIANTS
+};
+
+static JoinKind kind_of(const Plan *plan)
+{
+    return plan_expr(plan)->join_kind;
+}
+
+static uint32_t side_of(const Plan *plan, uint32_t input)
+{
+    return input != plan->physical->join->swapped;
+}
+
+static uint32_t anchor_of(const Plan *plan)
+{
+    if (plan->variant == BROADCAST_PARTNER)
+        return kind_of(plan) != JOIN_INNER && plan->physical->join->swapped;
+    return plan->variant != MATCH_OUTER;
+}
+
+static bool wants_whole_rows(const DistributionGoal *goal)
+{
+    return goal->kind == GOAL_SINGLE || goal->kind == GOAL_REPLICATED || (goal->kind == GOAL_GROUPED && !goal->key_count);
+}
+
+static bool is_worth_broadcasting_outer(const Plan *plan)
+{
+    const Physical *physical = plan->physical;
+    const Plan *outer = physical->inputs[0]->cheapest;
+
+    return physical->join->probes_index || (physical->op == PLAN_NESTED_LOOP && !bitset_is_empty(physical->selections)) ||
+           (outer && outer->distribution.placement <= PLACED_REPLICATED);
+}
+
+static const DistributionGoal *anchor_goal(Memo *memo, const Plan *plan, uint32_t anchor)
+{
+    const DistributionGoal *goal = plan->requirement->distribution;
+    const DistributionGoal *grouped = plan->physical->join->facts->grouped[side_of(plan, anchor)];
+    const Group *input = plan->physical->inputs[anchor];
+    const Equivalences *equivalences = &plan->group->equivalences;
+
+    if (plan->variant == BROADCAST_PARTNER && kind_of(plan) == JOIN_FULL)
+        return wants_whole_rows(goal) ? goal : goal->kind <= GOAL_ONCE ? goal_plain(GOAL_GROUPED) : NULL;
+    if (plan->variant == BROADCAST_PARTNER)
+        return goal_over(memo->opt, equivalences, goal, input->needed);
+    if (wants_whole_rows(goal))
+        return NULL;
+    if (plan->variant == BROADCAST_OUTER)
+        return kind_of(plan) == JOIN_INNER && is_worth_broadcasting_outer(plan)
+                   ? goal_over(memo->opt, equivalences, goal, input->needed)
+                   : NULL;
+    return grouped->key_count ? goal_within(memo->opt, equivalences, goal, grouped) : NULL;
+}
+
+/* The other input, hashed on its own operand of each key that the anchor is hashed on. */
+static const DistributionGoal *matching_goal(Optimizer *opt, const Plan *plan, uint32_t anchor)
+{
+    const Plan *placed = plan->inputs[anchor];
+    const DistributionGoal *own = plan->physical->join->facts->grouped[side_of(plan, anchor)];
+    const DistributionGoal *other = plan->physical->join->facts->grouped[!side_of(plan, anchor)];
+    HashKeyList keys = { 0 };
+
+    for (uint32_t i = 0; i < placed->distribution.key_count; i++) {
+        HashKey key = placed->distribution.keys[i];
+        int index = hash_key_find(opt, &placed->group->equivalences, key, own->keys, own->key_count);
+
+        if (index < 0)
+            return NULL;
+        vector_push(opt->arena, &keys, (HashKey){ other->keys[index].term, key.family });
+    }
+    return keys.count ? goal_with_keys(opt, GOAL_HASHED, keys) : NULL;
+}
+
+static const DistributionGoal *partner_goal(Memo *memo, const Plan *plan, uint32_t anchor)
+{
+    const DistributionGoal *goal = plan->requirement->distribution;
+    Placement placement = plan->inputs[anchor]->distribution.placement;
+
+    if (plan->variant == MATCH_OUTER || plan->variant == MATCH_INNER)
+        return matching_goal(memo->opt, plan, anchor);
+    if (placement == PLACED_UNIVERSAL)
+        return wants_whole_rows(goal) && goal->home == NO_COLUMN ? goal : goal_plain(GOAL_GROUPED);
+    return goal_plain(placement == PLACED_SINGLE ? GOAL_SINGLE : GOAL_REPLICATED);
+}
+
+/* A nested loop keeps the order of its outer input, and a merge join has that of its keys. */
+static bool require_order(const Plan *plan, Request *request)
+{
+    const Physical *physical = plan->physical;
+    const Order *order = plan->requirement->order;
+
+    if (physical->op == PLAN_MERGE_JOIN) {
+        request->requirement.order = physical->join->orders[request->input];
+        return !order || (kind_of(plan) != JOIN_FULL &&
+                          order_satisfies(&plan->group->equivalences, physical->join->orders[0], order));
+    }
+    if (!request->input)
+        request->requirement.order = order;
+    return !order || (physical->op == PLAN_NESTED_LOOP && bitset_is_subset(order->columns, physical->inputs[0]->needed));
+}
+
+static bool join_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
+{
+    const Physical *physical = plan->physical;
+    uint32_t anchor = anchor_of(plan);
+    Requirement *requirement = &request->requirement;
+
+    request->input = step ? !anchor : anchor;
+    if (!require_order(plan, request))
+        return false;
+    if (!request->input)
+        requirement->read = plan->requirement->read;
+    if (request->input != join_selecting_input(physical))
+        requirement->selections = physical->selections;
+    if (request->input && physical->op == PLAN_NESTED_LOOP && !group_is_correlated(physical->inputs[1]))
+        requirement->rewind = bitset_is_empty(physical->selections) ? REWIND_STORED : REWIND_POSSIBLE;
+    if (request->input && physical->op == PLAN_MERGE_JOIN && !group_is_correlated(physical->inputs[1]))
+        requirement->rewind = REWIND_STORED; /* it goes back over equal keys */
+    requirement->distribution = step ? partner_goal(memo, plan, anchor) : anchor_goal(memo, plan, anchor);
+    return requirement->distribution;
+}
+
+static bool join_deliver(Memo *memo, Plan *plan)
+{
+    JoinKind kind = kind_of(plan);
+    const Distribution *left = &plan->inputs[side_of(plan, 0)]->distribution;
+    const Distribution *right = &plan->inputs[side_of(plan, 1)]->distribution;
+
+    plan->distribution = right->placement > left->placement ? *right : *left;
+    if (kind == JOIN_INNER)
+        plan->distribution.home = bitset_union(memo->opt->arena, left->home, right->home);
+    else
+        plan->distribution.home = kind == JOIN_FULL ? BITSET_EMPTY : left->home;
+    if (kind == JOIN_FULL) /* a row padded with NULLs lies where its other half hashed to */
+        plan->distribution.key_count = 0;
+    if (kind == JOIN_FULL || plan->physical->op == PLAN_HASH_JOIN)
+        plan->order = NULL;
+    return true;
+}
+
+static double loop_cost(const CostModel *model, const Plan *plan)
+{
+    const Plan *outer = plan->inputs[0];
+    const Plan *inner = plan->inputs[1];
+    double repeats = fmax(outer->rows - 1, 0) * inner->rescan_cost;
+
+    if (plan->physical->join->probes_index)
+        return cost_lateral_loop(model, plan_volume(outer), plan_volume(plan)) + repeats;
+    return cost_nested_loop(model, plan_volume(outer), plan_volume(inner), predicate_weight(plan_expr(plan)->predicate),
+                            plan_volume(plan)) +
+           (inner->rewind == REWIND_STORED ? 0 : repeats);
+}
+
+static double join_cost(Memo *memo, Plan *plan)
+{
+    const CostModel *model = memo_cost_model(memo);
+    const Physical *physical = plan->physical;
+    const JoinKeys *keys = &physical->join->facts->keys;
+    double cost = 0;
+
+    BITSET_FOREACH (id, physical->selections)
+        cost += cost_partition_selector(model, plan->inputs[join_selecting_input(physical)]->rows,
+                                        partition_leaf_count(memo->selections.items[id].get->table->relation));
+    if (physical->op == PLAN_NESTED_LOOP)
+        return cost + loop_cost(model, plan);
+    return cost + cost_filter(model, plan->rows, keys->others.count) +
+           (physical->op == PLAN_HASH_JOIN ? cost_hash_join : cost_merge_join)(
+               model, plan_volume(plan->inputs[0]), plan_volume(plan->inputs[1]), keys->keys.count, plan_volume(plan));
+}
+
+const PhysicalOps join_ops = { JOIN_VARIANTS, join_require, join_deliver, join_cost };

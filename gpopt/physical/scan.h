@@ -1,0 +1,48 @@
+/* The ways to read a table. */
+#pragma once
+
+#include "gpopt/physical/index.h"
+#include "gpopt/physical/plan.h"
+
+/* What all the ways to read one Get share. */
+typedef struct ScanFacts {
+    const Expr *get;
+    ScalarList conjuncts;
+    Stats *stored; /* of the whole table */
+    double stored_width;
+    Distribution distribution;
+
+    const Scalar *selection; /* the part of the filter that a selector can prune by, or NULL */
+    Bitset leaves;           /* the listed partitions that survive pruning */
+    double leaf_count;       /* how many are expected to; 0 for a table without partitions */
+    double kept;             /* their share of the rows */
+} ScanFacts;
+
+/* A search of one index, or the AND or OR of two bitmaps. */
+typedef struct Bitmap Bitmap;
+struct Bitmap {
+    IndexSearch search;
+    ScalarKind connective; /* when it has operands */
+    const Bitmap *operands[2];
+
+    const Scalar *condition; /* what its rows satisfy */
+    ScalarList decided;      /* the conjuncts that need no further test */
+    double selectivity;
+    double visited; /* the share of the table's rows that its searches step through */
+    double probes;
+};
+
+typedef struct ScanPath {
+    const ScanFacts *facts;
+    const Bitmap *searched; /* an index scan's single search too; NULL for a table scan */
+    ScalarList filter;
+} ScanPath;
+
+/* The search of one index, with its estimates. */
+const Bitmap *bitmap_of_search(Optimizer *opt, const ScanFacts *facts, IndexSearch search);
+/* The cheapest combination of index searches for the conjuncts, or NULL when there is none. */
+const Bitmap *bitmap_find(Memo *memo, const ScanFacts *facts, ScalarList conjuncts);
+/* What a bitmap scan costs over this share of the table. */
+double bitmap_cost(const CostModel *model, const ScanFacts *facts, const Bitmap *bitmap, double share);
+
+ScalarList conjuncts_without(Optimizer *opt, ScalarList conjuncts, ScalarList removed);

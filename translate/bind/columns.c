@@ -1,0 +1,175 @@
+/* A query's ColIds, and the scalars that read them. */
+#include "translate/bind/binder.h"
+
+enum { GREATEST_COLUMN_ID = 4000000 };
+
+static Binding *binding_of(Binder *binder, const DxlNode *node, int64_t id)
+{
+    if (id < 0 || id > GREATEST_COLUMN_ID)
+        dxl_raise(binder->opt->task, node, id < 0 ? ERROR_INPUT : ERROR_LIMIT, "column id %lld is not between 0 and %d",
+                  (long long)id, GREATEST_COLUMN_ID);
+    if (id >= binder->bindings.count) {
+        uint32_t count = id < 32 ? 64 : 2 * (uint32_t)id;
+        Binding *grown = ARENA_ARRAY(binder->arena, Binding, count);
+
+        if (binder->bindings.count)
+            memcpy(grown, binder->bindings.items, binder->bindings.count * sizeof *grown);
+        binder->bindings.items = grown;
+        binder->bindings.count = count;
+    }
+    return &binder->bindings.items[id];
+}
+
+static void note_read(Binder *binder, const DxlNode *node, int64_t id)
+{
+    Binding *binding = binding_of(binder, node, id);
+
+    if (!binding->reader)
+        binding->reader = node;
+}
+
+static void note_all_read(Binder *binder, const DxlNode *node, DxlInts ids)
+{
+    for (uint32_t i = 0; i < ids.count; i++)
+        note_read(binder, node, ids.items[i]);
+}
+
+static void survey_attribute(Binder *binder, const DxlNode *node, const DxlAttr *attr)
+{
+    switch (attr->key) {
+    case ATTR_ColId:
+    case ATTR_CtidCol:
+    case ATTR_SegmentIdCol:
+    case ATTR_TupleOidCol:
+        if (node->tag != DXL_ProjElem)
+            note_read(binder, node, dxl_attr_int(attr));
+        break;
+    case ATTR_Columns:
+    case ATTR_PartitionColumns:
+    case ATTR_InsertColumns:
+    case ATTR_DeleteColumns:
+        if (node->tag != DXL_LogicalCTEConsumer)
+            note_all_read(binder, node, attr->ints);
+        break;
+    case ATTR_InputColumns:
+        for (uint32_t i = 0; i < attr->int_lists.count; i++)
+            note_all_read(binder, node, attr->int_lists.items[i]);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Finds the columns that anything reads. A table has dozens that nothing does, and those are never bound. */
+void binder_survey(Binder *binder, const DxlNode *node)
+{
+    if (node->tag == DXL_TableDescriptor || node->tag == DXL_Columns || node->tag == DXL_ConstValue || node->tag == DXL_ConstTuple)
+        return;
+    gpos_check_stack(binder->opt->task);
+    if (node->tag == DXL_LogicalCTEProducer)
+        vector_push(binder->arena, &binder->producers, (Producer){ node });
+    for (uint32_t i = 0; i < node->attrs.count; i++)
+        survey_attribute(binder, node, &node->attrs.items[i]);
+    for (uint32_t i = 0; i < node->children.count; i++)
+        binder_survey(binder, dxl_child(node, i));
+}
+
+bool binder_is_read(const Binder *binder, int64_t id)
+{
+    return id >= 0 && id < binder->bindings.count && binder->bindings.items[id].reader;
+}
+
+void binder_define(Binder *binder, const DxlNode *node, int64_t id, ColId column)
+{
+    Binding *binding = binding_of(binder, node, id);
+
+    binding->column = column;
+    binding->is_defined = true;
+}
+
+ColId binder_define_column(Binder *binder, const DxlNode *node)
+{
+    const char *name = dxl_text(node, ATTR_ColName);
+    ColId column = column_new(binder->opt, name ? name : "", dxl_oid(node, ATTR_TypeMdid),
+                              (int32_t)dxl_int_or(node, ATTR_TypeModifier, -1), dxl_oid(node, ATTR_Collation));
+
+    binder_define(binder, node, dxl_int(node, ATTR_ColId), column);
+    return column;
+}
+
+ColId binder_column(Binder *binder, const DxlNode *node, int64_t id)
+{
+    const Binding *binding = binding_of(binder, node, id);
+
+    if (!binding->is_defined)
+        dxl_raise(binder->opt->task, node, ERROR_INPUT, "%s reads column %lld, which nothing defines", dxl_tag_name(node->tag),
+                  (long long)id);
+    return binding->column;
+}
+
+ColId binder_input_column(Binder *binder, const Expr **input, const DxlNode *node, int64_t id)
+{
+    return build_column(binder->opt, input, column_scalar(binder->opt, binder_column(binder, node, id)));
+}
+
+ColList binder_input_columns(Binder *binder, const Expr **input, const DxlNode *node, DxlInts ids)
+{
+    ColList columns = { 0 };
+
+    for (uint32_t i = 0; i < ids.count; i++)
+        vector_push(binder->arena, &columns, binder_input_column(binder, input, node, ids.items[i]));
+    return columns;
+}
+
+static const Scalar *read_column(void *context, const DxlNode *ident)
+{
+    Binder *binder = context;
+
+    return column_scalar(binder->opt, binder_column(binder, ident, dxl_int(ident, ATTR_ColId)));
+}
+
+static const Scalar *read_test(Binder *binder, const DxlNode *node, const Expr **body)
+{
+    const DxlNode *operand = dxl_child(node, 0);
+
+    if (operand->tag == DXL_TestExpr)
+        return operand->children.count ? bind_scalar(binder, dxl_child(operand, 0)) : scalar_bool(binder->opt->pool, true);
+
+    ColId result = binder_input_column(binder, body, node, dxl_int(node, ATTR_ColId));
+    return scalar_compare(binder->opt->pool, dxl_oid(node, ATTR_OperatorMdid), dxl_oid(node, ATTR_Collation),
+                          bind_scalar(binder, operand), column_scalar(binder->opt, result));
+}
+
+static const Scalar *read_subquery(void *context, const DxlNode *node)
+{
+    Binder *binder = context;
+    Optimizer *opt = binder->opt;
+
+    if (node->tag == DXL_SubPlan)
+        dxl_raise(opt->task, node, ERROR_INPUT, "a SubPlan belongs in a plan, not in a query");
+
+    const Expr *body = bind_operator(binder, dxl_last_child(node), false);
+    if (node->tag == DXL_ScalarSubquery) {
+        ColId result = binder_input_column(binder, &body, node, dxl_int(node, ATTR_ColId));
+
+        return build_subquery(opt, SUBQUERY_SCALAR, body, result, NULL);
+    }
+    if (node->tag == DXL_SubqueryAny || node->tag == DXL_SubqueryAll) {
+        const Scalar *test = read_test(binder, node, &body);
+
+        return build_subquery(opt, node->tag == DXL_SubqueryAny ? SUBQUERY_ANY : SUBQUERY_ALL, body, NO_COLUMN, test);
+    }
+
+    const Scalar *exists = build_subquery(opt, SUBQUERY_EXISTS, body, NO_COLUMN, NULL);
+    return node->tag == DXL_SubqueryExists ? exists : scalar_not(opt->pool, exists);
+}
+
+ScalarReader binder_scalar_reader(Binder *binder)
+{
+    return (ScalarReader){ binder->opt->pool, binder, read_column, read_subquery };
+}
+
+const Scalar *bind_scalar(Binder *binder, const DxlNode *node)
+{
+    return scalar_from_dxl(&binder->reader, node);
+}

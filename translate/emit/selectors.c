@@ -1,0 +1,108 @@
+/* Partition selectors, in both styles: where leaves are listed, a scan names them and the selectors that narrow
+ * them; elsewhere selectors name their scan, and every scan needs one. */
+#include "gpopt/physical/join.h"
+#include "gpopt/physical/scan.h"
+#include "naucrates/partition/selector.h"
+#include "translate/emit/emitter.h"
+
+static bool lists_leaves(const Emitter *emitter)
+{
+    return emitter->opt->settings->can.listed_partitions;
+}
+
+static uint32_t scan_id(const Table *table)
+{
+    return table->id + 1;
+}
+
+static DxlInts members_of(Emitter *emitter, Bitset set)
+{
+    return emit_column_ids(columns_as_list(emitter->opt, set));
+}
+
+static DxlNode *start_selector(Emitter *emitter, const Plan *plan, const Table *table)
+{
+    DxlNode *selector = emit_start(emitter, DXL_PartitionSelector, plan);
+
+    dxl_set_mdid(emitter->arena, selector, ATTR_RelationMdid, table->relation->mdid);
+    if (!lists_leaves(emitter))
+        dxl_set_int(emitter->arena, selector, ATTR_PartitionLevels, table->relation->partition_columns.count);
+    dxl_set_int(emitter->arena, selector, ATTR_ScanId, scan_id(table));
+    return selector;
+}
+
+static void add_filters(Emitter *emitter, DxlNode *selector, const Table *table, const Scalar *selection)
+{
+    partition_write_selector_filters(&emitter->writer, selector, (PartitionedScan){ table->relation, table->by_place }, selection,
+                                     scan_id(table));
+}
+
+void add_scan_partitions(Emitter *emitter, DxlNode *scan, const Plan *plan)
+{
+    const ScanFacts *facts = plan->physical->scan->facts;
+    const Table *table = facts->get->table;
+
+    if (!lists_leaves(emitter)) {
+        dxl_set_int(emitter->arena, scan, ATTR_PartIndexId, scan_id(table));
+        return;
+    }
+
+    DxlNode *list = dxl_add_new(emitter->arena, scan, DXL_Partitions);
+    dxl_set_ints(emitter->arena, scan, ATTR_SelectorIds, members_of(emitter, plan->requirement->selections));
+    BITSET_FOREACH (leaf, facts->leaves)
+        dxl_set_mdid(emitter->arena, dxl_add_new(emitter->arena, list, DXL_Partition), ATTR_Mdid, table->relation->partitions.items[leaf]);
+}
+
+DxlNode *emit_static_selector(Emitter *emitter, const Plan *plan, DxlNode *scan)
+{
+    const ScanFacts *facts = plan->physical->scan->facts;
+
+    if (lists_leaves(emitter) || (!facts->selection && !bitset_is_empty(plan->requirement->selections)))
+        return scan;
+
+    DxlNode *sequence = emit_start(emitter, DXL_Sequence, plan);
+    DxlNode *selector = start_selector(emitter, plan, facts->get->table);
+    add_columns(emitter, selector, (ColList){ 0 });
+    add_filters(emitter, selector, facts->get->table, facts->selection);
+    dxl_add(emitter->arena, sequence, dxl_find(scan, DXL_ProjList));
+    dxl_add(emitter->arena, sequence, selector);
+    dxl_add(emitter->arena, sequence, scan);
+    return sequence;
+}
+
+/* The operator at the end of the inputs that listen to the selector. */
+static const Plan *selected_leaf(const Plan *plan, uint32_t id)
+{
+    while (plan->physical->input_count) {
+        const Plan *const *input = plan->inputs;
+
+        while (!bitset_has((*input)->requirement->selections, id))
+            input++;
+        plan = *input;
+    }
+    return plan;
+}
+
+DxlNode *emit_join_selectors(Emitter *emitter, const Plan *join, DxlNode *input)
+{
+    BITSET_FOREACH (id, join->physical->selections) {
+        const Selection *selection = &emitter->memo->selections.items[id];
+        const Plan *scan = selected_leaf(join, id);
+
+        if (scan->physical->op == PLAN_VALUES) /* its own filter has left it no partition */
+            continue;
+
+        DxlNode *selector = start_selector(emitter, join->inputs[join_selecting_input(join->physical)], selection->get->table);
+        add_columns_of(emitter, selector, input);
+        if (lists_leaves(emitter)) {
+            dxl_set_int(emitter->arena, selector, ATTR_SelectorId, id);
+            dxl_set_ints(emitter->arena, selector, ATTR_Partitions, members_of(emitter, scan->physical->scan->facts->leaves));
+            add_condition(emitter, selector, DXL_PartFilterExpr, join, selection->predicate);
+        } else {
+            add_filters(emitter, selector, selection->get->table, selection->predicate);
+        }
+        dxl_add(emitter->arena, selector, input);
+        input = selector;
+    }
+    return input;
+}

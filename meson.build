@@ -24,19 +24,15 @@ subdir('gpdbcost')
 subdir('gpopt')
 subdir('translate')
 subdir('executor')
-if import('fs').exists('translate/planner.c')
-  subdir('include')
-endif
+subdir('include')
 
 # The executables are declared here so that they land at the top of the build folder.
 with_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
 if with_tools
   subdir('tools')
-  minke = executable('minke', command_sources, dependencies: [tools, allocator],
-    build_by_default: import('fs').exists('translate/planner.c'))
+  minke = executable('minke', command_sources, dependencies: [tools, allocator])
   if with_server
-    minke_server = executable('minke-server', server_sources, dependencies: [mirror, microhttpd, allocator],
-      build_by_default: import('fs').exists('translate/planner.c'))
+    minke_server = executable('minke-server', server_sources, dependencies: [mirror, microhttpd, allocator])
   endif
 endif
 

@@ -39,11 +39,13 @@ static uint32_t start_workers(pthread_t *workers, uint32_t count, Loop *loop)
     return started;
 }
 
-void gpos_parallel_for(uint32_t threads, size_t count, void (*work)(void *context, size_t index), void *context)
+void gpos_parallel_for(uint32_t threads, size_t count, void (*work)(void *context, size_t index),
+                       void *context)
 {
     pthread_t workers[THREAD_LIMIT];
     Loop loop = { work, context, count, threads > 1 ? count / threads / TURNS_PER_THREAD + 1 : count + 1 };
-    uint32_t started = threads > 1 ? start_workers(workers, threads < THREAD_LIMIT ? threads - 1 : THREAD_LIMIT, &loop) : 0;
+    uint32_t started =
+        threads > 1 ? start_workers(workers, threads < THREAD_LIMIT ? threads - 1 : THREAD_LIMIT, &loop) : 0;
 
     take_turns(&loop);
     while (started)

@@ -19,7 +19,7 @@ explorer_resources = custom_target(output: 'explorer_resources.c', command: embe
     'explorer/style.css',
   ))
 
-tools_dependencies = [get_variable('translate', []), get_variable('executor', []), naucrates, jansson]
+tools_dependencies = [translate, executor, naucrates, jansson]
 tools = declare_dependency(
   link_with: static_library('tools', explorer_resources,
     files(

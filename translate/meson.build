@@ -1,6 +1,8 @@
-translate_sources = files('api.c', 'api_constants.c', 'api_metadata.c', 'api_request.c', 'api_tree.c', 'config.c',
+subdir('bind')
+subdir('emit')
+translate_sources = bind_sources + emit_sources + files('planner.c', 'api.c', 'api_constants.c', 'api_metadata.c', 'api_request.c', 'api_tree.c', 'config.c',
   'redact.c', 'redact_values.c', 'setting.c')
-translate_uses = [get_variable('gpopt', []), gpdbcost, naucrates]
+translate_uses = [gpopt, gpdbcost, naucrates]
 
 translate = declare_dependency(
   link_with: static_library('translate', translate_sources, dependencies: translate_uses,

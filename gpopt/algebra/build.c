@@ -77,16 +77,18 @@ const Expr *build_get(Optimizer *opt, Table model, ColList columns)
         if (stored->attno < 0 && !strcmp(stored->name, "gp_segment_id"))
             table->segment_id = columns.items[i];
     }
-    return build_expr(
-        opt, &(Expr){ .op = OP_GET, .table = table, .columns = columns, .predicate = scalar_bool(opt->pool, true) });
+    return build_expr(opt, &(Expr){ .op = OP_GET,
+                                    .table = table,
+                                    .columns = columns,
+                                    .predicate = scalar_bool(opt->pool, true) });
 }
 
 const Expr *build_get_where(Optimizer *opt, const Expr *get, const Scalar *predicate)
 {
     if (predicate == get->predicate)
         return get;
-    return build_expr(opt,
-                      &(Expr){ .op = OP_GET, .table = get->table, .columns = get->columns, .predicate = predicate });
+    return build_expr(
+        opt, &(Expr){ .op = OP_GET, .table = get->table, .columns = get->columns, .predicate = predicate });
 }
 
 const Expr *build_empty(Optimizer *opt, ColSet columns)
@@ -100,7 +102,8 @@ const Expr *build_select(Optimizer *opt, const Expr *input, const Scalar *predic
         return input;
     if (scalar_is_never_true(predicate))
         return build_empty(opt, input->props.outputs);
-    return build_expr(opt, &(Expr){ .op = OP_SELECT, .inputs = one_input(opt, input), .predicate = predicate });
+    return build_expr(opt,
+                      &(Expr){ .op = OP_SELECT, .inputs = one_input(opt, input), .predicate = predicate });
 }
 
 const Expr *build_select_all(Optimizer *opt, const Expr *input, ScalarList conjuncts)
@@ -112,7 +115,8 @@ const Expr *build_project(Optimizer *opt, const Expr *input, ProjectionList item
 {
     if (!items.count)
         return input;
-    return build_unless_empty(opt, &(Expr){ .op = OP_PROJECT, .inputs = one_input(opt, input), .items = items });
+    return build_unless_empty(opt,
+                              &(Expr){ .op = OP_PROJECT, .inputs = one_input(opt, input), .items = items });
 }
 
 static const Expr *pad_with_nulls(Optimizer *opt, const Expr *input, ColSet columns)
@@ -120,11 +124,13 @@ static const Expr *pad_with_nulls(Optimizer *opt, const Expr *input, ColSet colu
     ProjectionList items = { 0 };
 
     BITSET_FOREACH (column, columns)
-        vector_push(opt->arena, &items, (Projection){ column, build_null(opt, column_scalar(opt, column)->type) });
+        vector_push(opt->arena, &items,
+                    (Projection){ column, build_null(opt, column_scalar(opt, column)->type) });
     return build_project(opt, input, items);
 }
 
-const Expr *build_join(Optimizer *opt, JoinKind kind, const Expr *left, const Expr *right, const Scalar *predicate)
+const Expr *build_join(Optimizer *opt, JoinKind kind, const Expr *left, const Expr *right,
+                       const Scalar *predicate)
 {
     bool never_matches = expr_is_empty(left) || expr_is_empty(right) || scalar_is_never_true(predicate);
 
@@ -140,8 +146,10 @@ const Expr *build_join(Optimizer *opt, JoinKind kind, const Expr *left, const Ex
         return pad_with_nulls(opt, right, left->props.outputs);
 
     const Expr *inputs[] = { left, right };
-    return build_expr(
-        opt, &(Expr){ .op = OP_JOIN, .join_kind = kind, .inputs = copy_inputs(opt, inputs, 2), .predicate = predicate });
+    return build_expr(opt, &(Expr){ .op = OP_JOIN,
+                                    .join_kind = kind,
+                                    .inputs = copy_inputs(opt, inputs, 2),
+                                    .predicate = predicate });
 }
 
 const Expr *build_group_by(Optimizer *opt, const Expr *input, ColList keys, ProjectionList aggregates)
@@ -187,16 +195,18 @@ const Expr *build_union_all(Optimizer *opt, ExprList inputs, const ColId *const 
     if (!kept.count)
         return build_empty(opt, columns_as_set(opt, columns));
     if (kept.count > 1)
-        return build_expr(opt,
-                          &(Expr){ .op = OP_UNION_ALL, .inputs = kept, .sources = kept_sources, .columns = columns });
+        return build_expr(
+            opt, &(Expr){ .op = OP_UNION_ALL, .inputs = kept, .sources = kept_sources, .columns = columns });
 
     ProjectionList renamed = { 0 };
     for (uint32_t i = 0; i < columns.count; i++)
-        vector_push(opt->arena, &renamed, (Projection){ columns.items[i], column_scalar(opt, kept_sources[0][i]) });
+        vector_push(opt->arena, &renamed,
+                    (Projection){ columns.items[i], column_scalar(opt, kept_sources[0][i]) });
     return build_project(opt, kept.items[0], renamed);
 }
 
-const Expr *build_assert(Optimizer *opt, const Expr *input, ScalarList conditions, Failure failure, ColList guarded)
+const Expr *build_assert(Optimizer *opt, const Expr *input, ScalarList conditions, Failure failure,
+                         ColList guarded)
 {
     if (!conditions.count)
         return input;
@@ -223,14 +233,17 @@ ColId build_column(Optimizer *opt, const Expr **input, const Scalar *value)
     if (is_column && bitset_has((*input)->props.outputs, value->column))
         return value->column;
 
-    ColId column = build_item(opt, &items, is_column ? opt->columns.items[value->column].name : "value", value)->column;
+    ColId column =
+        build_item(opt, &items, is_column ? opt->columns.items[value->column].name : "value", value)->column;
     *input = build_project(opt, *input, items);
     return column;
 }
 
 ColId build_row_number(Optimizer *opt, const Expr **input, ColList partition, const Order *order)
 {
-    Scalar call = { .kind = SCALAR_WINDOW, .type = TYPE_INT8, .typmod = -1, .op = opt->settings->row_number_function };
+    Scalar call = {
+        .kind = SCALAR_WINDOW, .type = TYPE_INT8, .typmod = -1, .op = opt->settings->row_number_function
+    };
     Expr window = { .op = OP_WINDOW, .inputs = one_input(opt, *input), .order = order };
     ColId column = build_item(opt, &window.items, "row_number", scalar_intern(opt->pool, &call))->column;
 
@@ -262,7 +275,8 @@ const Scalar *build_null(Optimizer *opt, Oid type)
     return scalar_const(opt->pool, datum_null(type));
 }
 
-const Scalar *build_int8_comparison(Optimizer *opt, const Scalar *left, Comparison comparison, const Scalar *right)
+const Scalar *build_int8_comparison(Optimizer *opt, const Scalar *left, Comparison comparison,
+                                    const Scalar *right)
 {
     return scalar_compare(opt->pool, md_type(opt->catalog, TYPE_INT8)->operators[comparison], 0, left, right);
 }

@@ -21,13 +21,15 @@ const Expr *build_empty(Optimizer *opt, ColSet columns);
 const Expr *build_select(Optimizer *opt, const Expr *input, const Scalar *predicate);
 const Expr *build_select_all(Optimizer *opt, const Expr *input, ScalarList conjuncts);
 const Expr *build_project(Optimizer *opt, const Expr *input, ProjectionList items);
-const Expr *build_join(Optimizer *opt, JoinKind kind, const Expr *left, const Expr *right, const Scalar *predicate);
+const Expr *build_join(Optimizer *opt, JoinKind kind, const Expr *left, const Expr *right,
+                       const Scalar *predicate);
 const Expr *build_group_by(Optimizer *opt, const Expr *input, ColList keys, ProjectionList aggregates);
 const Expr *build_limit(Optimizer *opt, const Expr *input, const Order *order, const Scalar *count,
                         const Scalar *offset);
 const Expr *build_first_rows(Optimizer *opt, const Expr *input, int64_t count);
 const Expr *build_union_all(Optimizer *opt, ExprList inputs, const ColId *const *sources, ColList columns);
-const Expr *build_assert(Optimizer *opt, const Expr *input, ScalarList conditions, Failure failure, ColList guarded);
+const Expr *build_assert(Optimizer *opt, const Expr *input, ScalarList conditions, Failure failure,
+                         ColList guarded);
 
 /* A column of *input that holds the value; *input gains a Project if it has no such column. */
 ColId build_column(Optimizer *opt, const Expr **input, const Scalar *value);
@@ -40,6 +42,7 @@ const Scalar *build_item(Optimizer *opt, ProjectionList *items, const char *name
 const Scalar *build_aggregate(Optimizer *opt, Oid aggregate, Oid type, const Scalar *argument);
 const Scalar *build_int8(Optimizer *opt, int64_t value);
 const Scalar *build_null(Optimizer *opt, Oid type);
-const Scalar *build_int8_comparison(Optimizer *opt, const Scalar *left, Comparison comparison, const Scalar *right);
+const Scalar *build_int8_comparison(Optimizer *opt, const Scalar *left, Comparison comparison,
+                                    const Scalar *right);
 const Scalar *build_and(Optimizer *opt, ScalarList conjuncts);
 void conjuncts_add(Optimizer *opt, ScalarList *conjuncts, const Scalar *predicate);

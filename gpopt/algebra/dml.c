@@ -76,7 +76,8 @@ static bool has_row_trigger(Optimizer *opt, const Dml *dml, bool before)
         const MdTrigger *trigger = md_trigger(opt->catalog, dml->relation->triggers.items[i]);
 
         if (!trigger)
-            dxl_raise(opt->task, dml->statement, ERROR_INPUT, "trigger %u of table %s is missing from the metadata",
+            dxl_raise(opt->task, dml->statement, ERROR_INPUT,
+                      "trigger %u of table %s is missing from the metadata",
                       dml->relation->triggers.items[i].oid, dml->relation->name);
 
         bool fires = dml->kind == DML_INSERT   ? trigger->on_insert
@@ -90,7 +91,8 @@ static bool has_row_trigger(Optimizer *opt, const Dml *dml, bool before)
 
 static const Expr *build_step(Optimizer *opt, Operator op, const Dml *dml, const Expr *input, bool before)
 {
-    return build_expr(opt, &(Expr){ .op = op, .inputs = one_input(opt, input), .dml = dml, .before = before });
+    return build_expr(opt,
+                      &(Expr){ .op = op, .inputs = one_input(opt, input), .dml = dml, .before = before });
 }
 
 bool dml_changes_any(const Dml *dml, DxlInts places)
@@ -135,7 +137,8 @@ const Expr *build_dml(Optimizer *opt, Dml *dml, const Expr *input)
          dml_changes_any(dml, relation->partition_columns)))
         input = split_update(opt, dml, input);
     if (fires_after && dml->split)
-        dxl_raise(opt->task, dml->statement, ERROR_UNSUPPORTED, "an AFTER UPDATE row trigger on a split update");
+        dxl_raise(opt->task, dml->statement, ERROR_UNSUPPORTED,
+                  "an AFTER UPDATE row trigger on a split update");
 
     const Expr *write = build_step(opt, OP_WRITE, dml, input, false);
     return fires_after ? build_step(opt, OP_TRIGGER, dml, write, false) : write;

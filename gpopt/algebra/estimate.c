@@ -9,12 +9,14 @@ static const double UNKNOWN_LIMIT_SHARE = 0.1;
 
 Stats *table_estimate(Optimizer *opt, const Expr *get)
 {
-    return stats_table(opt->pool, get->table->relation, get->columns.items, get->table->places, get->columns.count);
+    return stats_table(opt->pool, get->table->relation, get->columns.items, get->table->places,
+                       get->columns.count);
 }
 
 static Stats *estimate_group_by(Optimizer *opt, const Expr *expr, Stats *input)
 {
-    Stats *groups = stats_group(input, columns_as_set(opt, expr->columns), expr->items.items, expr->items.count);
+    Stats *groups =
+        stats_group(input, columns_as_set(opt, expr->columns), expr->items.items, expr->items.count);
 
     if (!expr->per_segment)
         return groups;
@@ -33,7 +35,8 @@ static Stats *estimate_limit(Optimizer *opt, const Expr *limit, Stats *input)
 
     if (count < 0)
         return stats_with_rows(input, rows * UNKNOWN_LIMIT_SHARE);
-    return stats_with_rows(input, fmin(rows, (double)count * (limit->per_segment ? opt->settings->segments : 1)));
+    return stats_with_rows(input,
+                           fmin(rows, (double)count * (limit->per_segment ? opt->settings->segments : 1)));
 }
 
 static Stats *estimate_consumer(Optimizer *opt, const Expr *consumer, Stats *const *body)
@@ -53,7 +56,8 @@ Stats *expr_estimate(Optimizer *opt, const Expr *expr, Stats *const *inputs)
             return table_estimate(opt, expr);
         return stats_filter(table_estimate(opt, expr), expr->predicate);
     case OP_VALUES:
-        return stats_values(opt->pool, expr->columns.items, expr->columns.count, expr->args.items, expr->row_count);
+        return stats_values(opt->pool, expr->columns.items, expr->columns.count, expr->args.items,
+                            expr->row_count);
     case OP_FUNCTION:
         return stats_table_function(opt->pool, expr->args.items[0], expr->props.outputs);
     case OP_SELECT:
@@ -68,7 +72,8 @@ Stats *expr_estimate(Optimizer *opt, const Expr *expr, Stats *const *inputs)
     case OP_LIMIT:
         return estimate_limit(opt, expr, inputs[0]);
     case OP_UNION_ALL:
-        return stats_union(inputs, expr->sources, expr->inputs.count, expr->columns.items, expr->columns.count);
+        return stats_union(inputs, expr->sources, expr->inputs.count, expr->columns.items,
+                           expr->columns.count);
     case OP_CONSUMER:
         return estimate_consumer(opt, expr, inputs);
     case OP_SPLIT:

@@ -8,25 +8,25 @@
 #include "gpopt/algebra/order.h"
 
 /*    id          name          meaning */
-#define OPERATORS(X)                                                                                            \
-    X(GET, "Get")              /* `columns` of `table`, where `predicate` */                                    \
-    X(VALUES, "Values")        /* `row_count` rows of `columns`, whose cells are `args` */                      \
-    X(FUNCTION, "Function")    /* `columns` from the table function call args[0] */                             \
-    X(SELECT, "Select")        /* where `predicate` */                                                          \
-    X(PROJECT, "Project")      /* the input's columns and `items` */                                            \
-    X(JOIN, "Join")            /* `join_kind` on `predicate` */                                                 \
-    X(MULTI_JOIN, "MultiJoin") /* inner joins on `predicate`; input i joins by kinds[i] on args[i] */           \
-    X(GROUP_BY, "GroupBy")     /* aggregates `items` per `columns`; with no columns, exactly one row */         \
-    X(WINDOW, "Window")        /* `items` over partition `columns`, `order` and `frame` with offsets `args` */  \
-    X(LIMIT, "Limit")          /* args[0] rows after args[1], in `order`; a NULL constant is no bound */        \
-    X(UNION_ALL, "UnionAll")   /* `columns`, from sources[i] of input i */                                      \
-    X(ASSERT, "Assert")        /* fails unless all `args` hold; `columns` are not valid until then */           \
-    X(WITH, "With")            /* computes `cte` for the consumers in its input */                              \
-    X(CONSUMER, "Consumer")    /* `columns` for those of `cte` */                                               \
-    X(SPLIT, "Split")          /* each row of an update `dml` as a deletion and an insertion */                 \
-    X(TRIGGER, "Trigger")      /* fires the row triggers of `dml` */                                            \
-    X(WRITE, "Write")          /* carries out `dml` */                                                          \
-    X(GROUP, "Group")          /* in the memo, stands for any member of `group` */
+#define OPERATORS(X)                                                                                         \
+    X(GET, "Get")              /* `columns` of `table`, where `predicate` */                                 \
+    X(VALUES, "Values")        /* `row_count` rows of `columns`, whose cells are `args` */                   \
+    X(FUNCTION, "Function")    /* `columns` from the table function call args[0] */                          \
+    X(SELECT, "Select")        /* where `predicate` */                                                       \
+    X(PROJECT, "Project")      /* the input's columns and `items` */                                         \
+    X(JOIN, "Join")            /* `join_kind` on `predicate` */                                              \
+    X(MULTI_JOIN, "MultiJoin") /* inner joins on `predicate`; input i joins by kinds[i] on args[i] */        \
+    X(GROUP_BY, "GroupBy")     /* aggregates `items` per `columns`; with no columns, exactly one row */      \
+    X(WINDOW, "Window")      /* `items` over partition `columns`, `order` and `frame` with offsets `args` */ \
+    X(LIMIT, "Limit")        /* args[0] rows after args[1], in `order`; a NULL constant is no bound */       \
+    X(UNION_ALL, "UnionAll") /* `columns`, from sources[i] of input i */                                     \
+    X(ASSERT, "Assert")      /* fails unless all `args` hold; `columns` are not valid until then */          \
+    X(WITH, "With")          /* computes `cte` for the consumers in its input */                             \
+    X(CONSUMER, "Consumer")  /* `columns` for those of `cte` */                                              \
+    X(SPLIT, "Split")        /* each row of an update `dml` as a deletion and an insertion */                \
+    X(TRIGGER, "Trigger")    /* fires the row triggers of `dml` */                                           \
+    X(WRITE, "Write")        /* carries out `dml` */                                                         \
+    X(GROUP, "Group")        /* in the memo, stands for any member of `group` */
 
 typedef enum Operator {
 #define X(id, name) OP_##id,
@@ -49,10 +49,10 @@ struct Table {
     bool has_security_filter;
     bool foreign;
     Oid foreign_server;
-    uint64_t alias; /* its bit among the names that hints mention */
-    Policy policy; /* the relation's, unless the scan is of foreign leaves */
-    Bitset leaves; /* the listed partitions that it is confined to; empty for all of them */
-    ColId segment_id; /* its column that says where a row is stored, or NO_COLUMN */
+    uint64_t alias;          /* its bit among the names that hints mention */
+    Policy policy;           /* the relation's, unless the scan is of foreign leaves */
+    Bitset leaves;           /* the listed partitions that it is confined to; empty for all of them */
+    ColId segment_id;        /* its column that says where a row is stored, or NO_COLUMN */
     const Scalar **by_place; /* NULL where the scan has no column */
     const uint32_t *places;  /* of the Get's columns */
 };
@@ -91,7 +91,7 @@ typedef struct Props {
     ColSet reads;    /* by the operator itself */
     const Key *keys; /* an empty key means at most one row */
     uint32_t key_count;
-    uint32_t size; /* operators in the tree */
+    uint32_t size;    /* operators in the tree */
     uint64_t aliases; /* of the tables in the tree */
     unsigned own_traits;
     unsigned traits;
@@ -118,7 +118,7 @@ struct Expr {
         const Table *table;
         const JoinKind *kinds;
         const DxlNode *element; /* a Function's LogicalTVF */
-        const DxlNode *frame; /* a WindowFrame element, or NULL */
+        const DxlNode *frame;   /* a WindowFrame element, or NULL */
         const ColId *const *sources;
         const Failure *failure;
         Cte *cte;

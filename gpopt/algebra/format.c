@@ -41,7 +41,8 @@ void format_order(Optimizer *opt, Text *out, const Order *order)
 static void format_subject(Text *out, const Expr *expr)
 {
     static const char *const kinds[] = {
-        [JOIN_INNER] = "inner", [JOIN_LEFT] = "left", [JOIN_FULL] = "full", [JOIN_SEMI] = "semi", [JOIN_ANTI] = "anti",
+        [JOIN_INNER] = "inner", [JOIN_LEFT] = "left", [JOIN_FULL] = "full",
+        [JOIN_SEMI] = "semi",   [JOIN_ANTI] = "anti",
     };
 
     if (expr->op == OP_GET)

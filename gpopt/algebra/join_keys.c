@@ -53,7 +53,8 @@ JoinKeys join_keys_find(Optimizer *opt, const Scalar *predicate, ColSet left, Co
         JoinKey key = { .conjunct = conjuncts.items[i] };
 
         if (!equality_read_between(opt, key.conjunct, left, &key.equality) ||
-            !bitset_is_subset(key.equality.left->columns, left) || bitset_is_empty(key.equality.right->columns) ||
+            !bitset_is_subset(key.equality.left->columns, left) ||
+            bitset_is_empty(key.equality.right->columns) ||
             !bitset_is_subset(key.equality.right->columns, right)) {
             vector_push(opt->arena, &found.others, key.conjunct);
             continue;
@@ -88,5 +89,6 @@ bool join_key_sort_key(Optimizer *opt, const JoinKey *key, uint32_t side, SortKe
 
     return key->equality.is_default && !key->equality.null_safe && column != NO_COLUMN && type &&
            type->merge_joinable && types_hash_alike(key->operands[0]->type, key->operands[1]->type) &&
-           order_default_key(opt, column, sort_key) && collations_agree(sort_key->collation, key->equality.comparison->collation);
+           order_default_key(opt, column, sort_key) &&
+           collations_agree(sort_key->collation, key->equality.comparison->collation);
 }

@@ -12,7 +12,8 @@ bool equality_read(Optimizer *opt, const Scalar *conjunct, Equality *equality)
     bool null_safe = conjunct->kind == SCALAR_NOT && conjunct->args[0]->kind == SCALAR_DISTINCT;
     const Scalar *comparison = null_safe ? conjunct->args[0] : conjunct;
 
-    if ((!null_safe && conjunct->kind != SCALAR_COMPARE) || conjunct->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY))
+    if ((!null_safe && conjunct->kind != SCALAR_COMPARE) ||
+        conjunct->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY))
         return false;
 
     bool is_default = comparison->comparison == CMP_EQ;
@@ -46,19 +47,22 @@ const Scalar *columns_equal(Optimizer *opt, ColId left, ColId right, bool null_s
 
     if (!type || !type->operators[CMP_EQ])
         return NULL;
-    return (null_safe ? scalar_not_distinct : scalar_compare)(opt->pool, type->operators[CMP_EQ], a->collation, a, b);
+    return (null_safe ? scalar_not_distinct : scalar_compare)(opt->pool, type->operators[CMP_EQ],
+                                                              a->collation, a, b);
 }
 
 bool aggregate_is_count(const Scalar *call)
 {
-    return call->kind == SCALAR_AGGREGATE && (call->op == AGGREGATE_COUNT_ROWS || call->op == AGGREGATE_COUNT_VALUES);
+    return call->kind == SCALAR_AGGREGATE &&
+           (call->op == AGGREGATE_COUNT_ROWS || call->op == AGGREGATE_COUNT_VALUES);
 }
 
 const Scalar *aggregate_empty_value(Optimizer *opt, const Scalar *call)
 {
     static const char *const null_when_empty[] = {
-        "sum",      "avg",      "min",      "max",     "stddev", "stddev_pop", "stddev_samp", "variance",   "var_pop",
-        "var_samp", "bool_and", "bool_or",  "every",   "bit_and", "bit_or",    "array_agg",   "string_agg",
+        "sum",         "avg",      "min",     "max",       "stddev",     "stddev_pop",
+        "stddev_samp", "variance", "var_pop", "var_samp",  "bool_and",   "bool_or",
+        "every",       "bit_and",  "bit_or",  "array_agg", "string_agg",
     };
     const MdAggregate *aggregate = md_aggregate(opt->catalog, call->op);
 

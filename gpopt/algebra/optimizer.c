@@ -38,8 +38,9 @@ ColId column_new(Optimizer *opt, const char *name, Oid type, int32_t typmod, Oid
 {
     ColId column = opt->columns.count;
 
-    vector_push(opt->arena, &opt->columns,
-                (Column){ .name = name, .scalar = scalar_column(opt->pool, column, type, typmod, collation) });
+    vector_push(
+        opt->arena, &opt->columns,
+        (Column){ .name = name, .scalar = scalar_column(opt->pool, column, type, typmod, collation) });
     return column;
 }
 

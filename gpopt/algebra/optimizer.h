@@ -13,11 +13,11 @@ typedef struct Table Table;
 
 typedef struct Column {
     const char *name;
-    const Scalar *scalar; /* the reference to it */
+    const Scalar *scalar;     /* the reference to it */
     const Scalar *definition; /* the expression that a term stands for; else NULL */
-    const Table *table;   /* the scan that it comes from; NULL for a computed column */
-    uint32_t place;       /* in that table's relation */
-    double width;         /* bytes; 0 until column_width() is asked */
+    const Table *table;       /* the scan that it comes from; NULL for a computed column */
+    uint32_t place;           /* in that table's relation */
+    double width;             /* bytes; 0 until column_width() is asked */
 } Column;
 
 /* A rule has changed something. The trees are NULL when it is a step within a pass. */
@@ -37,7 +37,7 @@ typedef struct Optimizer {
     VECTOR(Column) columns; /* by ColId */
     ColList terms;          /* by scalar id; see column_term() */
     ColSet computed_terms;
-    VECTOR(Cte *) ctes;     /* each after those that it reads */
+    VECTOR(Cte *) ctes; /* each after those that it reads */
     HashSet orders, distribution_goals;
     uint32_t table_count;
     uint32_t subquery_count;

@@ -11,7 +11,8 @@ static bool order_matches(const void *item, const void *key)
         SortKey x = a->keys[i];
         SortKey y = b->keys[i];
 
-        if (x.column != y.column || x.op != y.op || x.collation != y.collation || x.nulls_first != y.nulls_first)
+        if (x.column != y.column || x.op != y.op || x.collation != y.collation ||
+            x.nulls_first != y.nulls_first)
             return false;
     }
     return true;

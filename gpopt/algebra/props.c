@@ -55,8 +55,8 @@ static void derive_values(Optimizer *opt, const Expr *values, Props *props)
         bool never_null = true;
 
         for (uint32_t row = 0; row < values->row_count && never_null; row++)
-            never_null =
-                scalar_is_never_null(opt->pool, values->args.items[row * values->columns.count + i], BITSET_EMPTY);
+            never_null = scalar_is_never_null(opt->pool, values->args.items[row * values->columns.count + i],
+                                              BITSET_EMPTY);
         if (never_null)
             add_one(opt, &props->not_null, values->columns.items[i]);
     }
@@ -90,7 +90,8 @@ static void derive_group_by(Optimizer *opt, const Expr *group_by, Props *props)
 }
 
 /* Adds the right side of a join to the properties of its left. */
-static void join_input(Optimizer *opt, Props *props, JoinKind kind, const Expr *right, const Scalar *predicate)
+static void join_input(Optimizer *opt, Props *props, JoinKind kind, const Expr *right,
+                       const Scalar *predicate)
 {
     if (kind != JOIN_SEMI && kind != JOIN_ANTI)
         add_all(opt, &props->outputs, right->props.outputs);
@@ -238,7 +239,8 @@ void expr_derive_props(Optimizer *opt, Expr *expr)
         const Props *input = &expr_input(expr, i)->props;
         bool sees_left = expr->op == OP_JOIN && expr->join_kind != JOIN_FULL;
 
-        add_all(opt, &props.outer, sees_left ? bitset_minus(opt->arena, input->outer, available) : input->outer);
+        add_all(opt, &props.outer,
+                sees_left ? bitset_minus(opt->arena, input->outer, available) : input->outer);
         if (expr->op != OP_UNION_ALL)
             add_all(opt, &available, input->outputs);
         props.traits |= input->traits;

@@ -30,7 +30,8 @@ static bool map_scalars(Optimizer *opt, Expr *model, ScalarMapper *map, void *co
         if (value == original.items.items[i].value)
             continue;
         if (model->items.items == original.items.items)
-            model->items.items = arena_copy(opt->arena, model->items.items, model->items.count * sizeof(Projection));
+            model->items.items =
+                arena_copy(opt->arena, model->items.items, model->items.count * sizeof(Projection));
         model->items.items[i].value = value;
     }
     for (uint32_t i = 0; i < model->args.count; i++) {
@@ -57,8 +58,9 @@ ColSet subquery_needs(Optimizer *opt, const Scalar *subquery)
 {
     if (subquery->subquery->kind == SUBQUERY_SCALAR)
         return bitset_of(opt->arena, subquery->subquery->result);
-    return subquery->count ? bitset_intersect(opt->arena, subquery->args[0]->columns, subquery->subquery->defined)
-                           : BITSET_EMPTY;
+    return subquery->count
+               ? bitset_intersect(opt->arena, subquery->args[0]->columns, subquery->subquery->defined)
+               : BITSET_EMPTY;
 }
 
 ColList cte_pick_used(Optimizer *opt, const Cte *cte, ColList columns)
@@ -75,10 +77,13 @@ ColSet cte_used_columns(Optimizer *opt, const Cte *cte)
     return columns_as_set(opt, cte_pick_used(opt, cte, cte->columns));
 }
 
-const Scalar *build_subquery(Optimizer *opt, SubqueryKind kind, const Expr *body, ColId result, const Scalar *test)
+const Scalar *build_subquery(Optimizer *opt, SubqueryKind kind, const Expr *body, ColId result,
+                             const Scalar *test)
 {
     Subquery *subquery = ARENA_NEW(opt->arena, Subquery);
-    Scalar model = { .kind = SCALAR_SUBQUERY, .type = TYPE_BOOL, .typmod = -1, .count = test != NULL, .args = &test };
+    Scalar model = {
+        .kind = SCALAR_SUBQUERY, .type = TYPE_BOOL, .typmod = -1, .count = test != NULL, .args = &test
+    };
 
     *subquery = (Subquery){ .kind = kind,
                             .serial = opt->subquery_count++,
@@ -226,7 +231,8 @@ static const Scalar *substitute_node(void *context, const Scalar *scalar)
     const Subquery *subquery = scalar->subquery;
     const Expr *body = substituter->copies ? expr_copy(opt, subquery_body(subquery), substitution)
                                            : substitute_in_tree(opt, subquery_body(subquery), substitution);
-    const Scalar *test = scalar->count ? scalar_rewrite(opt->pool, scalar->args[0], substitute_node, context) : NULL;
+    const Scalar *test =
+        scalar->count ? scalar_rewrite(opt->pool, scalar->args[0], substitute_node, context) : NULL;
     return build_subquery(opt, subquery->kind, body, substitute_column(substitution, subquery->result), test);
 }
 
@@ -253,7 +259,8 @@ static const Expr *substitute_tree(Optimizer *opt, const Expr *expr, void *subst
 {
     if (!bitset_overlaps(expr->props.outer, ((Substitution *)substitution)->columns))
         return expr;
-    return expr_map_inputs(opt, substitute_in_operator(opt, expr, substitution), substitute_tree, substitution);
+    return expr_map_inputs(opt, substitute_in_operator(opt, expr, substitution), substitute_tree,
+                           substitution);
 }
 
 const Expr *substitute_in_tree(Optimizer *opt, const Expr *expr, const Substitution *substitution)

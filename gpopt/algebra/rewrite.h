@@ -24,7 +24,8 @@ ColList cte_pick_used(Optimizer *opt, const Cte *cte, ColList columns);
 ColSet cte_used_columns(Optimizer *opt, const Cte *cte);
 
 /* `test` is NULL unless the kind is ANY or ALL. */
-const Scalar *build_subquery(Optimizer *opt, SubqueryKind kind, const Expr *body, ColId result, const Scalar *test);
+const Scalar *build_subquery(Optimizer *opt, SubqueryKind kind, const Expr *body, ColId result,
+                             const Scalar *test);
 
 /* Values to put in place of columns. A zeroed Substitution changes nothing. */
 typedef struct Substitution {

@@ -24,7 +24,8 @@ const Expr *build_set_filter(Optimizer *opt, JoinKind kind, bool all, SetOperand
     for (uint32_t i = 0; i < left.columns.count; i++) {
         ColId a = left.columns.items[i];
         ColId b = right.columns.items[i];
-        bool both_nullable = !bitset_has(left.expr->props.not_null, a) && !bitset_has(right.expr->props.not_null, b);
+        bool both_nullable =
+            !bitset_has(left.expr->props.not_null, a) && !bitset_has(right.expr->props.not_null, b);
         const Scalar *match = columns_equal(opt, a, b, both_nullable);
 
         if (!match)
@@ -35,7 +36,8 @@ const Expr *build_set_filter(Optimizer *opt, JoinKind kind, bool all, SetOperand
     const Expr *join = build_join(opt, kind, left.expr, right.expr, build_and(opt, matches));
     if (all)
         return join;
-    return outputs.count ? build_group_by(opt, join, outputs, (ProjectionList){ 0 }) : build_first_rows(opt, join, 1);
+    return outputs.count ? build_group_by(opt, join, outputs, (ProjectionList){ 0 })
+                         : build_first_rows(opt, join, 1);
 }
 
 Cte *cte_new(Optimizer *opt, const Expr *body, ColList columns)
@@ -48,7 +50,8 @@ Cte *cte_new(Optimizer *opt, const Expr *body, ColList columns)
         ColId column = columns.items[i];
 
         if (bitset_has(seen, column) || !bitset_has(body->props.outputs, column))
-            column = build_item(opt, &copies, opt->columns.items[column].name, column_scalar(opt, column))->column;
+            column =
+                build_item(opt, &copies, opt->columns.items[column].name, column_scalar(opt, column))->column;
         seen = bitset_add(opt->arena, seen, column);
         vector_push(opt->arena, &cte->columns, column);
     }
@@ -72,7 +75,8 @@ static const Expr *read_side(Optimizer *opt, Cte *side, Substitution *renaming)
     const Expr *consumer = build_consumer(opt, side);
 
     for (uint32_t i = 0; i < side->columns.count; i++)
-        substitution_add(opt, renaming, side->columns.items[i], column_scalar(opt, consumer->columns.items[i]));
+        substitution_add(opt, renaming, side->columns.items[i],
+                         column_scalar(opt, consumer->columns.items[i]));
     return consumer;
 }
 
@@ -100,15 +104,19 @@ const Expr *build_expanded_full_join(Optimizer *opt, const Expr *join)
         Substitution own = { 0 };
         const Expr *a = read_side(opt, left, &own);
         const Expr *b = read_side(opt, right, &own);
-        const Scalar *on = substitute_in_scalar(opt, substitute_in_scalar(opt, join->predicate, &shared), &own);
-        const Expr *rows = branch ? build_join(opt, JOIN_ANTI, b, a, on) : build_join(opt, JOIN_LEFT, a, b, on);
+        const Scalar *on =
+            substitute_in_scalar(opt, substitute_in_scalar(opt, join->predicate, &shared), &own);
+        const Expr *rows =
+            branch ? build_join(opt, JOIN_ANTI, b, a, on) : build_join(opt, JOIN_LEFT, a, b, on);
         ColId *source = ARENA_ARRAY(opt->arena, ColId, columns.count);
         ProjectionList nulls = { 0 };
 
         for (uint32_t i = 0; i < columns.count; i++) {
             source[i] = substitute_column(&own, substitute_column(&shared, columns.items[i]));
             if (!bitset_has(rows->props.outputs, source[i]))
-                source[i] = build_item(opt, &nulls, "null", build_null(opt, column_scalar(opt, source[i])->type))->column;
+                source[i] =
+                    build_item(opt, &nulls, "null", build_null(opt, column_scalar(opt, source[i])->type))
+                        ->column;
         }
         sources[branch] = source;
         vector_push(opt->arena, &branches, build_project(opt, rows, nulls));

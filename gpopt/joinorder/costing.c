@@ -26,7 +26,8 @@ static uint32_t slot_for(const JoinSet *set, EdgeMask hashed)
     return set->option_count < OPTION_LIMIT ? set->option_count : dearest;
 }
 
-static inline void offer(const Pairing *pairing, double cost, EdgeMask hashed, uint32_t anchor_option, uint32_t partner_option)
+static inline void offer(const Pairing *pairing, double cost, EdgeMask hashed, uint32_t anchor_option,
+                         uint32_t partner_option)
 {
     JoinSet *set = pairing->set;
 
@@ -39,8 +40,10 @@ static inline void offer(const Pairing *pairing, double cost, EdgeMask hashed, u
     uint32_t slot = slot_for(set, hashed);
     if (slot < set->option_count && cost >= set->options[slot].cost)
         return;
-    set->options[slot] =
-        (JoinOption){ cost, hashed, { pairing->anchor, pairing->partner }, { (uint8_t)anchor_option, (uint8_t)partner_option } };
+    set->options[slot] = (JoinOption){ cost,
+                                       hashed,
+                                       { pairing->anchor, pairing->partner },
+                                       { (uint8_t)anchor_option, (uint8_t)partner_option } };
     set->option_count += slot == set->option_count;
     if (cost < set->options[set->best].cost)
         set->best = (uint8_t)slot;
@@ -53,11 +56,13 @@ static double whole_partner_cost(const Pairing *pairing)
 
     if (!pairing->hashes)
         return partner->as.broadcast + pairing->set->as.output +
-               cost_nested_loop(memo_cost_model(pairing->graph->memo), (Volume){ anchor->rows * anchor->share, anchor->width },
+               cost_nested_loop(memo_cost_model(pairing->graph->memo),
+                                (Volume){ anchor->rows * anchor->share, anchor->width },
                                 (Volume){ partner->rows, partner->width }, 1, (Volume){ 0 });
     if (partner->share == 1)
         return pairing->in_place;
-    return (double)partner->as.broadcast + partner->as.build_whole + anchor->as.probe + pairing->set->as.output;
+    return (double)partner->as.broadcast + partner->as.build_whole + anchor->as.probe +
+           pairing->set->as.output;
 }
 
 /* What the anchor's scan saves when the partner's rows select its partitions. */
@@ -102,7 +107,8 @@ static void offer_index_join(const Pairing *pairing, uint32_t option)
     if (pairing->partner->share == 1)
         offer(pairing, cost + probes * anchor->share, outer->hashed, option, 0);
     else if (table->hashed && !(table->hashed & ~pairing->keys))
-        offer(pairing, cost + probes * set->share + (outer->hashed == table->hashed ? 0 : anchor->as.redistribute),
+        offer(pairing,
+              cost + probes * set->share + (outer->hashed == table->hashed ? 0 : anchor->as.redistribute),
               table->hashed, option, 0);
     else if (table->kind == JOIN_INNER)
         offer(pairing, cost + probes + anchor->as.broadcast, table->hashed, option, 0);
@@ -129,16 +135,20 @@ static void offer_anchored(const Pairing *pairing)
 void join_set_consider(const JoinGraph *graph, JoinSet *set, JoinSet *a, JoinSet *b)
 {
     bool turn = join_set_is_dependent(a);
-    Pairing pairing = { graph, set, turn ? b : a, turn ? a : b, a->open.head & b->open.head & graph->classes };
+    Pairing pairing = { graph, set, turn ? b : a, turn ? a : b,
+                        a->open.head & b->open.head & graph->classes };
     JoinSet *left = pairing.anchor;
     JoinSet *right = pairing.partner;
     JoinKind kind = right->lone ? right->lone->kind : JOIN_INNER;
     double building_right = (double)left->as.probe + right->as.build;
     double building_left = (double)right->as.probe + left->as.build;
-    bool may_build_left = kind == JOIN_INNER || (kind == JOIN_LEFT && graph->memo->opt->settings->can.right_hash_join);
+    bool may_build_left =
+        kind == JOIN_INNER || (kind == JOIN_LEFT && graph->memo->opt->settings->can.right_hash_join);
 
-    pairing.hashes = pairing.keys || (a->open.tail && b->open.tail && bitset_tail_overlaps(a->open.tail, b->open.tail));
-    pairing.in_place = (may_build_left && building_left < building_right ? building_left : building_right) + set->as.output;
+    pairing.hashes =
+        pairing.keys || (a->open.tail && b->open.tail && bitset_tail_overlaps(a->open.tail, b->open.tail));
+    pairing.in_place =
+        (may_build_left && building_left < building_right ? building_left : building_right) + set->as.output;
     offer_anchored(&pairing);
     if (pairing.hashes && set->share < 1)
         offer(&pairing,

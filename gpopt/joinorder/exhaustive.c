@@ -64,7 +64,8 @@ static void list_connected(Enumeration *enumeration, VertexMask mask, VertexMask
     vector_push(enumeration->graph->memo->opt->arena, &level->masks, mask);
     level->pairs += pairs;
     enumeration->budget -= pairs;
-    for (VertexMask added = lowest(frontier); added && enumeration->budget >= 0; added = (added - frontier) & frontier)
+    for (VertexMask added = lowest(frontier); added && enumeration->budget >= 0;
+         added = (added - frontier) & frontier)
         list_connected(enumeration, mask | added, excluded | frontier);
 }
 
@@ -82,9 +83,10 @@ static inline VertexMask component_of(const Enumeration *enumeration, VertexMask
     return reached;
 }
 
-/* Grows one side from `side` by a neighbor at a time. Where that would cut the rest into pieces, each piece in
- * turn stays as the other side (Fender and Moerkotte's conservative partitioning). */
-static void consider_splits(const Enumeration *enumeration, JoinSet *set, VertexMask side, VertexMask excluded)
+/* Grows one side from `side` by a neighbor at a time. Where that would cut the rest into pieces, each piece
+ * in turn stays as the other side (Fender and Moerkotte's conservative partitioning). */
+static void consider_splits(const Enumeration *enumeration, JoinSet *set, VertexMask side,
+                            VertexMask excluded)
 {
     VertexMask all = set->vertices.head;
     VertexMask candidates = side ? neighbors_of(enumeration, side) & all & ~side & ~excluded : lowest(all);
@@ -151,7 +153,9 @@ JoinSet *join_order_exhaustive(JoinGraph *graph)
 {
     Optimizer *opt = graph->memo->opt;
     uint32_t count = graph->vertex_count;
-    Enumeration enumeration = { graph, .budget = opt->settings->join_pair_budget ? opt->settings->join_pair_budget : DEFAULT_PAIR_BUDGET };
+    Enumeration enumeration = { graph, .budget = opt->settings->join_pair_budget
+                                                     ? opt->settings->join_pair_budget
+                                                     : DEFAULT_PAIR_BUDGET };
 
     if (count >= 64)
         return NULL;

@@ -44,7 +44,8 @@ static uint32_t vertex_of(const Builder *builder, const Scalar *operand, Bitset 
 static void link_all(const Builder *builder, Bitset vertices)
 {
     BITSET_FOREACH (i, vertices)
-        builder->graph->vertices[i].neighbors = bitset_union(builder->opt->arena, builder->graph->vertices[i].neighbors, vertices);
+        builder->graph->vertices[i].neighbors =
+            bitset_union(builder->opt->arena, builder->graph->vertices[i].neighbors, vertices);
 }
 
 static void link_pair(const Builder *builder, uint32_t a, uint32_t b)
@@ -60,7 +61,8 @@ static Stats *cross_stats(const Builder *builder, Bitset vertices)
     BITSET_FOREACH (i, vertices) {
         Stats *stats = builder->graph->vertices[i].group->stats;
 
-        product = product ? stats_join(JOIN_INNER, product, stats, scalar_bool(builder->opt->pool, true)) : stats;
+        product =
+            product ? stats_join(JOIN_INNER, product, stats, scalar_bool(builder->opt->pool, true)) : stats;
     }
     return product;
 }
@@ -88,7 +90,8 @@ static void attach(Builder *builder, Edge *edge, Terminal *terminal)
     vector_push(builder->opt->arena, &edge->terminals, terminal);
 }
 
-static Terminal *add_terminal(Builder *builder, Edge *edge, uint32_t vertex, const Scalar *operand, bool dependent)
+static Terminal *add_terminal(Builder *builder, Edge *edge, uint32_t vertex, const Scalar *operand,
+                              bool dependent)
 {
     Terminal *terminal = ARENA_NEW(builder->opt->arena, Terminal);
 
@@ -103,7 +106,8 @@ static Edge *class_of(Builder *builder, uint32_t vertex, const Scalar *operand)
     Terminal *terminal = hash_set_find(&builder->terminals, operand->hash, terminal_matches, operand);
 
     if (!terminal) {
-        terminal = add_terminal(builder, new_edge(builder, (Edge){ EDGE_CLASS, .transitive = true }), vertex, operand, false);
+        terminal = add_terminal(builder, new_edge(builder, (Edge){ EDGE_CLASS, .transitive = true }), vertex,
+                                operand, false);
         hash_set_add(builder->opt->arena, &builder->terminals, operand->hash, terminal);
     }
     return terminal->edge;
@@ -111,13 +115,15 @@ static Edge *class_of(Builder *builder, uint32_t vertex, const Scalar *operand)
 
 static bool compares_alike(const Edge *edge, const Scalar *conjunct)
 {
-    return !edge->conjunct || (edge->conjunct->op == conjunct->op && edge->conjunct->collation == conjunct->collation);
+    return !edge->conjunct ||
+           (edge->conjunct->op == conjunct->op && edge->conjunct->collation == conjunct->collation);
 }
 
 /* A class has one operand per vertex. A second would imply a filter on that vertex, which nobody applies. */
 static bool merge_classes(Builder *builder, Edge *a, Edge *b, const Scalar *conjunct)
 {
-    if (!compares_alike(a, conjunct) || !compares_alike(b, conjunct) || (a != b && bitset_overlaps(a->vertices, b->vertices)))
+    if (!compares_alike(a, conjunct) || !compares_alike(b, conjunct) ||
+        (a != b && bitset_overlaps(a->vertices, b->vertices)))
         return false;
 
     Edge *kept = a->terminals.count >= b->terminals.count ? a : b;
@@ -141,7 +147,8 @@ static bool add_equality(Builder *builder, const Scalar *conjunct, Bitset vertic
         builder->graph->vertices[right].kind != JOIN_INNER)
         return false;
     if (equality.is_default && !equality.null_safe && equality.left->type == equality.right->type &&
-        merge_classes(builder, class_of(builder, left, equality.left), class_of(builder, right, equality.right), conjunct))
+        merge_classes(builder, class_of(builder, left, equality.left),
+                      class_of(builder, right, equality.right), conjunct))
         return true;
 
     Edge *edge = new_edge(builder, (Edge){ EDGE_CLASS, .conjunct = conjunct });
@@ -156,8 +163,9 @@ static void add_conjunct(Builder *builder, const Scalar *conjunct)
 
     link_all(builder, vertices);
     if (!add_equality(builder, conjunct, vertices))
-        new_edge(builder, (Edge){ EDGE_FILTER, vertices, conjunct,
-                                  .selectivity = stats_selectivity(cross_stats(builder, vertices), conjunct) });
+        new_edge(builder,
+                 (Edge){ EDGE_FILTER, vertices, conjunct,
+                         .selectivity = stats_selectivity(cross_stats(builder, vertices), conjunct) });
 }
 
 static void add_dependent(Builder *builder, uint32_t index)
@@ -169,9 +177,14 @@ static void add_dependent(Builder *builder, uint32_t index)
 
     vertex->required = bitset_minus(opt->arena, vertices_read(builder, vertex->condition->columns), own);
 
-    Stats *left = cross_stats(builder, bitset_is_empty(vertex->required) ? bitset_of(opt->arena, 0) : vertex->required);
-    vertex->fanout = stats_rows(stats_join(vertex->kind, left, vertex->group->stats, vertex->condition)) / stats_rows(left);
-    link_all(builder, new_edge(builder, (Edge){ EDGE_DEPENDENT, bitset_union(opt->arena, vertex->required, own), vertex->condition })->vertices);
+    Stats *left =
+        cross_stats(builder, bitset_is_empty(vertex->required) ? bitset_of(opt->arena, 0) : vertex->required);
+    vertex->fanout = stats_rows(stats_join(vertex->kind, left, vertex->group->stats, vertex->condition)) /
+                     stats_rows(left);
+    link_all(builder,
+             new_edge(builder, (Edge){ EDGE_DEPENDENT, bitset_union(opt->arena, vertex->required, own),
+                                       vertex->condition })
+                 ->vertices);
 
     for (uint32_t i = 0; i < conjuncts.count; i++) {
         const Scalar *conjunct = conjuncts.items[i];
@@ -217,7 +230,8 @@ static void note_access(Builder *builder, const Terminal *terminal, EdgeMask edg
     vertex->fetch_cost = cost_index_scan(&opt->settings->cost, (Volume){ fetched, width }, 1, 0);
 }
 
-/* Where a class has operands on one side already, the join has kept only the values that all of them share. */
+/* Where a class has operands on one side already, the join has kept only the values that all of them share.
+ */
 static void rank_terminals(const JoinGraph *graph, Edge *edge)
 {
     Terminal **terminals = edge->terminals.items;
@@ -226,7 +240,8 @@ static void rank_terminals(const JoinGraph *graph, Edge *edge)
         Terminal *terminal = terminals[i];
         uint32_t place = i;
 
-        terminal->distinct = stats_of(graph->vertices[terminal->vertex].group->stats, terminal->operand).distinct;
+        terminal->distinct =
+            stats_of(graph->vertices[terminal->vertex].group->stats, terminal->operand).distinct;
         for (; place && terminals[place - 1]->distinct > terminal->distinct; place--)
             terminals[place] = terminals[place - 1];
         terminals[place] = terminal;
@@ -289,7 +304,8 @@ static bool is_better_contact(const Vertex *a, const Vertex *b)
 {
     if (bitset_is_empty(a->required) != bitset_is_empty(b->required))
         return bitset_is_empty(a->required);
-    return (a->kind == JOIN_INNER) != (b->kind == JOIN_INNER) ? a->kind == JOIN_INNER : a->group->rows < b->group->rows;
+    return (a->kind == JOIN_INNER) != (b->kind == JOIN_INNER) ? a->kind == JOIN_INNER
+                                                              : a->group->rows < b->group->rows;
 }
 
 static void connect_components(Builder *builder)
@@ -328,7 +344,8 @@ JoinGraph *join_graph_build(Memo *memo, const Member *multi_join)
     Builder builder = { opt, graph };
     ScalarList conjuncts = scalar_conjuncts(opt->pool, expr->predicate);
 
-    *graph = (JoinGraph){ memo, multi_join, ARENA_ARRAY(opt->arena, Vertex, expr->inputs.count), expr->inputs.count };
+    *graph = (JoinGraph){ memo, multi_join, ARENA_ARRAY(opt->arena, Vertex, expr->inputs.count),
+                          expr->inputs.count };
     for (uint32_t i = 0; i < graph->vertex_count; i++)
         graph->vertices[i] = (Vertex){ multi_join->inputs[i], expr->kinds[i], expr->args.items[i] };
     for (uint32_t i = 0; i < conjuncts.count; i++)

@@ -44,10 +44,10 @@ typedef enum EdgeKind {
 struct Edge {
     EdgeKind kind;
     Bitset vertices;
-    const Scalar *conjunct;        /* a class's is one of its equalities */
+    const Scalar *conjunct;       /* a class's is one of its equalities */
     VECTOR(Terminal *) terminals; /* fewest distinct values first */
-    bool transitive;               /* any two operands can stand in that equality */
-    double selectivity;            /* of a filter */
+    bool transitive;              /* any two operands can stand in that equality */
+    double selectivity;           /* of a filter */
 };
 
 typedef struct JoinGraph {

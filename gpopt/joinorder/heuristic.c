@@ -29,7 +29,8 @@ typedef struct Greedy {
 static void add_candidate(Greedy *greedy, Part *a, Part *b)
 {
     if (join_sets_may_join(a->set, b->set))
-        vector_push(greedy->arena, &greedy->candidates, (Candidate){ a, b, join_set_estimate(greedy->graph, a->set, b->set) });
+        vector_push(greedy->arena, &greedy->candidates,
+                    (Candidate){ a, b, join_set_estimate(greedy->graph, a->set, b->set) });
 }
 
 static void add_part(Greedy *greedy, Part model)

@@ -38,12 +38,14 @@ static RoleCosts role_costs(const Optimizer *opt, const JoinSet *set)
 
     costs.build_whole = costs.build;
     if (set->share < 1) {
-        bool no_broadcast = optimizer_discourages(opt, FEATURE_BROADCAST_MOTION) || set->rows > opt->settings->broadcast_threshold;
+        bool no_broadcast = optimizer_discourages(opt, FEATURE_BROADCAST_MOTION) ||
+                            set->rows > opt->settings->broadcast_threshold;
 
         costs.build_whole = (float)cost_hash_join(model, none, whole, 1, none);
         costs.broadcast = (float)(cost_broadcast(model, part, whole) * (no_broadcast ? LAST_RESORT : 1));
-        costs.redistribute = (float)(cost_redistribute(model, part, part) *
-                                     (optimizer_discourages(opt, FEATURE_REDISTRIBUTE_MOTION) ? LAST_RESORT : 1));
+        costs.redistribute =
+            (float)(cost_redistribute(model, part, part) *
+                    (optimizer_discourages(opt, FEATURE_REDISTRIBUTE_MOTION) ? LAST_RESORT : 1));
     }
     return costs;
 }
@@ -62,7 +64,8 @@ JoinSet *join_set_of_vertex(JoinGraph *graph, uint32_t index)
     const Plan *plan = vertex->group->cheapest;
     Bitset vertices = bitset_of(opt->arena, index);
     JoinSet *set = join_set_find(graph, vertices);
-    bool everywhere = !opt->settings->can.motions || (plan && plan->distribution.placement <= PLACED_REPLICATED);
+    bool everywhere =
+        !opt->settings->can.motions || (plan && plan->distribution.placement <= PLACED_REPLICATED);
 
     if (set)
         return set;
@@ -72,7 +75,8 @@ JoinSet *join_set_of_vertex(JoinGraph *graph, uint32_t index)
                       vertex,
                       group_props(vertex->group)->aliases,
                       vertex->group->rows,
-                      columns_width(opt, bitset_intersect(opt->arena, vertex->group->needed, graph->member->group->needed)),
+                      columns_width(opt, bitset_intersect(opt->arena, vertex->group->needed,
+                                                          graph->member->group->needed)),
                       everywhere ? 1 : 1.0 / opt->settings->segments,
                       .group = vertex->group,
                       .option_count = 1,
@@ -140,11 +144,13 @@ double join_set_estimate(JoinGraph *graph, const JoinSet *a, const JoinSet *b)
             residual *= edge->selectivity;
         if (edge->kind == EDGE_CLASS && !dependent)
             vector_push(graph->memo->opt->arena, &graph->keys,
-                        estimate_key(graph, edge_terminal_in(edge, a->vertices), edge_terminal_in(edge, b->vertices)));
+                        estimate_key(graph, edge_terminal_in(edge, a->vertices),
+                                     edge_terminal_in(edge, b->vertices)));
     }
 
     double rows = dependent ? fmax(1, a->rows * b->lone->fanout * residual)
-                            : stats_join_rows(JOIN_INNER, a->rows, b->rows, graph->keys.items, graph->keys.count, residual);
+                            : stats_join_rows(JOIN_INNER, a->rows, b->rows, graph->keys.items,
+                                              graph->keys.count, residual);
     return hints_adjust_rows(graph->memo->opt, a->aliases | b->aliases, fmin(rows, GREATEST_ROWS));
 }
 
@@ -160,7 +166,8 @@ static Bitset open_edges(const JoinGraph *graph, const JoinSet *a, const JoinSet
     BITSET_FOREACH (id, crossing)
         if (bitset_is_subset(graph->edges.items[id]->vertices, vertices))
             closed[id / 64] |= (uint64_t)1 << id % 64;
-    return bitset_minus(arena, bitset_union(arena, a->open, b->open), bitset_from_words(arena, closed, word_count));
+    return bitset_minus(arena, bitset_union(arena, a->open, b->open),
+                        bitset_from_words(arena, closed, word_count));
 }
 
 JoinSet *join_set_unite(JoinGraph *graph, const JoinSet *a, const JoinSet *b)

@@ -3,15 +3,18 @@
 #include "gpopt/rules/hints.h"
 #include "gpopt/rules/rule.h"
 
-/* Vertices up to which the memo gets a tree for each useful placement of the result, and not just the best. */
+/* Vertices up to which the memo gets a tree for each useful placement of the result, and not just the best.
+ */
 enum { ALTERNATIVE_LIMIT = 12 };
 
-static const Scalar *class_equality(Optimizer *opt, const Edge *edge, const JoinSet *left, const JoinSet *right)
+static const Scalar *class_equality(Optimizer *opt, const Edge *edge, const JoinSet *left,
+                                    const JoinSet *right)
 {
     if (!edge->transitive)
         return edge->conjunct;
 
-    const Scalar *operands[] = { edge_terminal_in(edge, left->vertices)->operand, edge_terminal_in(edge, right->vertices)->operand };
+    const Scalar *operands[] = { edge_terminal_in(edge, left->vertices)->operand,
+                                 edge_terminal_in(edge, right->vertices)->operand };
     return scalar_with_args(opt->pool, edge->conjunct, operands);
 }
 
@@ -66,13 +69,14 @@ static Group *insert_option(const JoinGraph *graph, JoinSet *set, uint32_t index
     /* One order of the sides, so that the memo knows a split that it has. */
     JoinSet *const *sides = option->sides;
     bool turn = join_set_is_dependent(sides[0]) ||
-                (!join_set_is_dependent(sides[1]) && bitset_next(sides[1]->vertices, 0) < bitset_next(sides[0]->vertices, 0));
+                (!join_set_is_dependent(sides[1]) &&
+                 bitset_next(sides[1]->vertices, 0) < bitset_next(sides[0]->vertices, 0));
     Group *left = insert_option(graph, sides[turn], option->inputs[turn]);
     Group *right = insert_option(graph, sides[!turn], option->inputs[!turn]);
     const Vertex *dependent = join_set_is_dependent(sides[!turn]) ? sides[!turn]->lone : NULL;
     const Scalar *filter = applicable(graph, sides[turn], sides[!turn]);
-    const Expr *join = build_join(opt, dependent ? dependent->kind : JOIN_INNER, &left->reference, &right->reference,
-                                  dependent ? dependent->condition : filter);
+    const Expr *join = build_join(opt, dependent ? dependent->kind : JOIN_INNER, &left->reference,
+                                  &right->reference, dependent ? dependent->condition : filter);
     const Expr *tree = dependent ? build_select(opt, join, filter) : join;
 
     if (set->group)
@@ -80,14 +84,16 @@ static Group *insert_option(const JoinGraph *graph, JoinSet *set, uint32_t index
     else
         set->group = memo_insert(memo, tree, needed_of(graph, set));
     if (!set->group->stats)
-        set->group->stats = stats_join_with_rows(join->join_kind, left->stats, right->stats, join->predicate, set->rows);
+        set->group->stats =
+            stats_join_with_rows(join->join_kind, left->stats, right->stats, join->predicate, set->rows);
     return set->group;
 }
 
 static void order_joins(Memo *memo, const Member *member)
 {
     JoinGraph *graph = join_graph_build(memo, member);
-    JoinSet *all = hints_give_order(memo->opt, member->expr->props.aliases) ? NULL : join_order_exhaustive(graph);
+    JoinSet *all =
+        hints_give_order(memo->opt, member->expr->props.aliases) ? NULL : join_order_exhaustive(graph);
 
     if (!all)
         all = join_order_heuristic(graph);

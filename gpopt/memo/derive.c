@@ -30,8 +30,9 @@ static void add_union_keys(Optimizer *opt, Group *group, const Member *member, u
         for (uint32_t column = 0; column < expr->columns.count; column++)
             if (terms_are_equivalent(&member->inputs[input]->equivalences, expr->sources[input][column],
                                      sources.items[i].column))
-                vector_push(opt->arena, &group->key_sources,
-                            (KeySource){ expr->columns.items[column], sources.items[i].key, sources.items[i].get });
+                vector_push(
+                    opt->arena, &group->key_sources,
+                    (KeySource){ expr->columns.items[column], sources.items[i].key, sources.items[i].get });
 }
 
 /* May rows of the input be dropped by this column, if the operator's rows are? Not below a Limit, which would
@@ -82,7 +83,8 @@ void group_derive(Memo *memo, const Member *member)
             inputs[i] = member->inputs[i]->stats;
         group->stats = expr_estimate(opt, expr, inputs);
         if (opt->hints && (expr->op == OP_JOIN || expr->op == OP_GET) && !group_is_correlated(group))
-            group->stats = stats_with_rows(group->stats, hints_adjust_rows(opt, expr->props.aliases, stats_rows(group->stats)));
+            group->stats = stats_with_rows(
+                group->stats, hints_adjust_rows(opt, expr->props.aliases, stats_rows(group->stats)));
     }
     group->rows = stats_rows(group->stats);
     group->width = columns_width(opt, group->needed);

@@ -29,9 +29,10 @@ static bool member_matches(const void *item, const void *key)
     const Expr *a = x->expr;
     const Expr *b = y->expr;
 
-    return a->op == b->op && a->variant == b->variant && a->predicate == b->predicate && a->order == b->order &&
-           a->detail == b->detail && x->input_count == y->input_count && a->args.count == b->args.count &&
-           a->columns.count == b->columns.count && same_items(a->items, b->items) &&
+    return a->op == b->op && a->variant == b->variant && a->predicate == b->predicate &&
+           a->order == b->order && a->detail == b->detail && x->input_count == y->input_count &&
+           a->args.count == b->args.count && a->columns.count == b->columns.count &&
+           same_items(a->items, b->items) &&
            same_bytes(x->inputs, y->inputs, x->input_count * sizeof(Group *)) &&
            same_bytes(a->args.items, b->args.items, a->args.count * sizeof(Scalar *)) &&
            same_bytes(a->columns.items, b->columns.items, a->columns.count * sizeof(ColId));
@@ -106,7 +107,8 @@ Group *memo_insert(Memo *memo, const Expr *tree, ColSet needed)
     uint32_t hash = member_hash(&model);
     const Member *known = hash_set_find(&memo->members, hash, member_matches, &model);
 
-    /* A group is planned for the columns that it was first asked for, so it serves no parent that needs more. */
+    /* A group is planned for the columns that it was first asked for, so it serves no parent that needs more.
+     */
     if (known && bitset_is_subset(needed, known->group->needed))
         return known->group;
 

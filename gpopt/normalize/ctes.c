@@ -56,7 +56,8 @@ static const Expr *inline_chosen(Optimizer *opt, const Expr *expr, void *chosen)
 
     Substitution renaming = { 0 };
     for (uint32_t i = 0; i < expr->columns.count; i++)
-        substitution_add(opt, &renaming, expr->cte->columns.items[i], column_scalar(opt, expr->columns.items[i]));
+        substitution_add(opt, &renaming, expr->cte->columns.items[i],
+                         column_scalar(opt, expr->columns.items[i]));
     gpos_check_stack(opt->task);
     return inline_chosen(opt, expr_copy(opt, expr->cte->body, &renaming), chosen);
 }
@@ -84,7 +85,8 @@ const Expr *inline_plain_ctes(Optimizer *opt, const Expr *tree)
                                    expr_is_repeatable(cte->body) && expr_may_copy(opt, cte->body));
 
         if (expr_is_correlated(cte->body) && several && cte->body->props.traits & TRAIT_VOLATILE)
-            gpos_raise(opt->task, ERROR_UNSUPPORTED, "a volatile CTE with outer references and several readers");
+            gpos_raise(opt->task, ERROR_UNSUPPORTED,
+                       "a volatile CTE with outer references and several readers");
         if (expr_is_correlated(cte->body) || (wanted && !(cte->body->props.traits & TRAIT_VOLATILE))) {
             chosen = bitset_add(opt->arena, chosen, cte->id);
             multiplies |= cte->consumer_count > 1 && cte->body->props.traits & TRAIT_CONSUMER;
@@ -204,7 +206,8 @@ const Expr *inline_ctes_by_cost(Optimizer *opt, const Expr *tree)
             is_cheaper_inlined(opt, cte, bodies[cte->id], readers.filters))
             tree = inline_everywhere(opt, tree, readers_first, bitset_of(opt->arena, cte->id));
         else
-            cte->body = build_select(opt, cte->body, scalar_or(opt->pool, readers.filters.items, readers.filters.count));
+            cte->body = build_select(opt, cte->body,
+                                     scalar_or(opt->pool, readers.filters.items, readers.filters.count));
     }
     return tree;
 }

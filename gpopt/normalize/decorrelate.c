@@ -24,7 +24,8 @@ static const Expr *limit_per_key(Optimizer *opt, const Expr *limit, const Expr *
     if (offset)
         vector_push(opt->arena, &kept, build_int8_comparison(opt, number, CMP_GT, build_int8(opt, offset)));
     if (count < INT64_MAX - offset)
-        vector_push(opt->arena, &kept, build_int8_comparison(opt, number, CMP_LE, build_int8(opt, offset + count)));
+        vector_push(opt->arena, &kept,
+                    build_int8_comparison(opt, number, CMP_LE, build_int8(opt, offset + count)));
     return build_select_all(opt, input, kept);
 }
 
@@ -160,7 +161,8 @@ static Decorrelated decorrelate_tree(Optimizer *opt, const Expr *tree, const Exp
     if (tree->props.traits & TRAIT_VOLATILE) /* each outer row gets calls of its own */
         return result;
 
-    if (rule_is_enabled(opt, RULE_PULL_UP_CORRELATION) && (result.expr = pull_up(&pull, tree, &result.conjuncts))) {
+    if (rule_is_enabled(opt, RULE_PULL_UP_CORRELATION) &&
+        (result.expr = pull_up(&pull, tree, &result.conjuncts))) {
         rule_note_fired(opt, RULE_PULL_UP_CORRELATION);
     } else if (rule_is_enabled(opt, RULE_JOIN_WITH_DOMAIN)) {
         result = decorrelate_by_domain(opt, tree, outer, is_aggregate);

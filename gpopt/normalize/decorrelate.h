@@ -15,7 +15,8 @@ Decorrelated decorrelate_aggregate(Optimizer *opt, const Expr *group_by, const E
 
 /* The general method (Neumann and Kemper, "Unnesting Arbitrary Queries"): evaluates the tree once for all
  * distinct values of its outer references. */
-Decorrelated decorrelate_by_domain(Optimizer *opt, const Expr *tree, const Expr *outer, bool may_drop_empty_group);
+Decorrelated decorrelate_by_domain(Optimizer *opt, const Expr *tree, const Expr *outer,
+                                   bool may_drop_empty_group);
 
 /* The operator, a GroupBy, Window or Limit, over `input` and applied to each value of `keys` separately.
  * Returns NULL for a Limit whose bounds are not constants. */

@@ -51,7 +51,8 @@ static ScalarList same_values(const Domain *domain, ColList a, ColList b)
     for (uint32_t i = 0; i < a.count; i++) {
         bool nullable = !bitset_has(domain->source->props.not_null, domain->references.items[i]);
 
-        vector_push(domain->opt->arena, &conjuncts, columns_equal(domain->opt, a.items[i], b.items[i], nullable));
+        vector_push(domain->opt->arena, &conjuncts,
+                    columns_equal(domain->opt, a.items[i], b.items[i], nullable));
     }
     return conjuncts;
 }
@@ -75,8 +76,10 @@ static Spread restore_empty_groups(const Domain *domain, const Expr *group_by, S
             continue;
         }
 
-        const Scalar *computed = build_item(opt, &aggregates, opt->columns.items[item.column].name, item.value);
-        vector_push(opt->arena, &results, (Projection){ item.column, scalar_coalesce(opt->pool, computed, when_empty) });
+        const Scalar *computed =
+            build_item(opt, &aggregates, opt->columns.items[item.column].name, item.value);
+        vector_push(opt->arena, &results,
+                    (Projection){ item.column, scalar_coalesce(opt->pool, computed, when_empty) });
     }
     if (all.expr) {
         const Expr *groups = build_group_by(opt, input.expr, input.values, aggregates);
@@ -113,8 +116,8 @@ static Spread spread_join(const Domain *domain, const Expr *join)
     Spread right = { expr_input(join, 1) };
     bool lateral = join_is_lateral(join);
     bool spread_right = !lateral && bitset_overlaps(right.expr->props.outer, domain->outer);
-    bool spread_left =
-        !spread_right || join->join_kind != JOIN_INNER || bitset_overlaps(left.expr->props.outer, domain->outer);
+    bool spread_left = !spread_right || join->join_kind != JOIN_INNER ||
+                       bitset_overlaps(left.expr->props.outer, domain->outer);
     ScalarList on = { 0 };
 
     if (join->join_kind == JOIN_FULL || (spread_left && !(left = spread(domain, left.expr)).expr) ||
@@ -150,7 +153,8 @@ static Spread spread_union(const Domain *domain, const Expr *expr)
         if (!input.expr)
             return input;
         for (uint32_t j = 0; j < columns.count; j++)
-            source[j] = j < expr->columns.count ? expr->sources[i][j] : input.values.items[j - expr->columns.count];
+            source[j] =
+                j < expr->columns.count ? expr->sources[i][j] : input.values.items[j - expr->columns.count];
         sources[i] = source;
         vector_push(opt->arena, &inputs, input.expr);
     }
@@ -194,7 +198,8 @@ static const Expr *narrow_source(const Expr *source, ColSet columns)
     }
 }
 
-Decorrelated decorrelate_by_domain(Optimizer *opt, const Expr *tree, const Expr *outer, bool may_drop_empty_group)
+Decorrelated decorrelate_by_domain(Optimizer *opt, const Expr *tree, const Expr *outer,
+                                   bool may_drop_empty_group)
 {
     ColSet references = bitset_intersect(opt->arena, tree->props.outer, outer->props.outputs);
     Domain domain = { .opt = opt,

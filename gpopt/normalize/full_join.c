@@ -13,7 +13,8 @@ static bool can_hash(Optimizer *opt, JoinKeys keys)
 
 static JoinKeys keys_of(Optimizer *opt, const Expr *join)
 {
-    return join_keys_find(opt, join->predicate, expr_input(join, 0)->props.outputs, expr_input(join, 1)->props.outputs);
+    return join_keys_find(opt, join->predicate, expr_input(join, 0)->props.outputs,
+                          expr_input(join, 1)->props.outputs);
 }
 
 static bool can_merge(Optimizer *opt, JoinKeys keys)
@@ -22,7 +23,8 @@ static bool can_merge(Optimizer *opt, JoinKeys keys)
         SortKey key;
 
         if (!join_key_sort_key(opt, &keys.keys.items[i], 0, &key) ||
-            !join_key_sort_key(opt, &keys.keys.items[i], 1, &key) || !join_key_oriented(opt, &keys.keys.items[i], 0))
+            !join_key_sort_key(opt, &keys.keys.items[i], 1, &key) ||
+            !join_key_oriented(opt, &keys.keys.items[i], 0))
             return false;
     }
     return keys.keys.count && !keys.others.count;

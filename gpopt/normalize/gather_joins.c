@@ -21,8 +21,8 @@ static bool is_movable(const Expr *expr)
 
 static bool can_reorder(const Expr *expr)
 {
-    return expr->op == OP_JOIN && expr->join_kind != JOIN_FULL && is_movable(expr) && !join_is_lateral(expr) &&
-           !(expr->props.own_traits & TRAIT_SUBQUERY);
+    return expr->op == OP_JOIN && expr->join_kind != JOIN_FULL && is_movable(expr) &&
+           !join_is_lateral(expr) && !(expr->props.own_traits & TRAIT_SUBQUERY);
 }
 
 /* Does the cluster go on through this operator? `read` is what the conditions above it read. */
@@ -41,7 +41,8 @@ static bool continues(Optimizer *opt, const Expr *expr, ColSet read)
     return can_reorder(expr);
 }
 
-static void add_input(Optimizer *opt, Cluster *cluster, const Expr *input, JoinKind kind, const Scalar *condition)
+static void add_input(Optimizer *opt, Cluster *cluster, const Expr *input, JoinKind kind,
+                      const Scalar *condition)
 {
     vector_push(opt->arena, &cluster->inputs, gather_tree(opt, input, NULL));
     vector_push(opt->arena, &cluster->kinds, kind);

@@ -22,7 +22,8 @@ static bool is_fact(Optimizer *opt, const Scalar *scalar, ColId column)
     if (scalar->comparison == CMP_OTHER || scalar->kind == SCALAR_DISTINCT)
         return false;
     return (operand_column(scalar->args[0]) == column && is_constant(scalar->args[1])) ||
-           (operand_column(scalar->args[1]) == column && is_constant(scalar->args[0]) && scalar->kind == SCALAR_COMPARE);
+           (operand_column(scalar->args[1]) == column && is_constant(scalar->args[0]) &&
+            scalar->kind == SCALAR_COMPARE);
 }
 
 static void add_facts(Optimizer *opt, ScalarList *facts, ScalarList conjuncts, ColId column)
@@ -35,7 +36,8 @@ static void add_facts(Optimizer *opt, ScalarList *facts, ScalarList conjuncts, C
 /* The input whose values for the column pass through the operator unchanged, or NULL. */
 static const Expr *column_source(const Expr *expr, ColId column)
 {
-    if (!expr->inputs.count || expr->op == OP_UNION_ALL || (expr->op == OP_JOIN && expr->join_kind == JOIN_FULL))
+    if (!expr->inputs.count || expr->op == OP_UNION_ALL ||
+        (expr->op == OP_JOIN && expr->join_kind == JOIN_FULL))
         return NULL;
     if (bitset_has(expr_input(expr, 0)->props.outputs, column))
         return expr_input(expr, 0);
@@ -85,14 +87,16 @@ static bool list_has(ScalarList list, const Scalar *scalar)
     return false;
 }
 
-ScalarList infer_across_join(Optimizer *opt, ScalarList on, FilteredSide from, FilteredSide to, bool pushed_only)
+ScalarList infer_across_join(Optimizer *opt, ScalarList on, FilteredSide from, FilteredSide to,
+                             bool pushed_only)
 {
     ScalarList inferred = { 0 };
 
     for (uint32_t i = 0; i < on.count; i++) {
         Equality equality;
 
-        if (!equality_read_between(opt, on.items[i], from.expr->props.outputs, &equality) || !equality.is_default)
+        if (!equality_read_between(opt, on.items[i], from.expr->props.outputs, &equality) ||
+            !equality.is_default)
             continue;
 
         ColId source = operand_column(equality.left);
@@ -145,7 +149,8 @@ bool get_is_contradicted(Optimizer *opt, const Expr *get)
     for (uint32_t i = 0; i < relation->checks.count && relation->storage != STORAGE_FOREIGN; i++) {
         const MdCheck *check = md_check(opt->catalog, relation->checks.items[i]);
         const Scalar *constraint =
-            check ? scalar_from_constraint(opt->pool, check->predicate, relation, get->table->by_place) : NULL;
+            check ? scalar_from_constraint(opt->pool, check->predicate, relation, get->table->by_place)
+                  : NULL;
 
         if (constraint)
             vector_push(opt->arena, &constraints, constraint);

@@ -11,7 +11,8 @@ typedef struct FilteredSide {
 
 /* a = b AND a < 5 => b < 5. Returns what the equalities in `on` carry over from one side to the other and
  * the other does not have yet. With `pushed_only`, older filters within `from` are not looked at. */
-ScalarList infer_across_join(Optimizer *opt, ScalarList on, FilteredSide from, FilteredSide to, bool pushed_only);
+ScalarList infer_across_join(Optimizer *opt, ScalarList on, FilteredSide from, FilteredSide to,
+                             bool pushed_only);
 
 /* (a = 1 AND b = 2) OR (a = 3 AND b = 4) => a = 1 OR a = 3. Returns NULL unless the conjunct is an OR whose
  * every arm tests the columns by themselves. */

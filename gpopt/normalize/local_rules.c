@@ -163,7 +163,8 @@ static const Expr *flatten_union(Optimizer *opt, const Expr *expr)
             vector_push(opt->arena, &sources, source);
         }
     }
-    return inputs.count == expr->inputs.count ? NULL : build_union_all(opt, inputs, sources.items, expr->columns);
+    return inputs.count == expr->inputs.count ? NULL
+                                              : build_union_all(opt, inputs, sources.items, expr->columns);
 }
 
 const NormalizeRule local_rules[] = {
@@ -182,7 +183,8 @@ const NormalizeRule local_rules[] = {
 static const Expr *apply_at(Optimizer *opt, const Expr *expr)
 {
     for (const NormalizeRule *rule = local_rules; rule->name; rule++) {
-        const Expr *result = rule->root == expr->op && rule_is_enabled(opt, rule->name) ? rule->apply(opt, expr) : NULL;
+        const Expr *result =
+            rule->root == expr->op && rule_is_enabled(opt, rule->name) ? rule->apply(opt, expr) : NULL;
 
         if (result) {
             rule_note_change(opt, rule->name, expr, result);

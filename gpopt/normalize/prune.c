@@ -83,7 +83,8 @@ static const Scalar *prune_subquery(void *context, const Scalar *scalar)
         return NULL;
 
     const Subquery *subquery = scalar->subquery;
-    const Scalar *test = scalar->count ? scalar_rewrite(opt->pool, scalar->args[0], prune_subquery, opt) : NULL;
+    const Scalar *test =
+        scalar->count ? scalar_rewrite(opt->pool, scalar->args[0], prune_subquery, opt) : NULL;
     const Expr *body = prune_columns(opt, subquery_body(subquery), subquery_needs(opt, scalar));
 
     if (body == subquery->body && (!test || test == scalar->args[0]))

@@ -92,7 +92,8 @@ static const Expr *push_through_select(Optimizer *opt, const Expr *select, Desce
 static const Expr *push_through_project(Optimizer *opt, const Expr *project, Descent descent)
 {
     const Expr *input = expr_input(project, 0);
-    Substitution items = descent.conjuncts.count ? substitution_of_items(opt, project->items) : (Substitution){ 0 };
+    Substitution items =
+        descent.conjuncts.count ? substitution_of_items(opt, project->items) : (Substitution){ 0 };
     Descent below = { .rejected = descent.rejected, .settled = descent.settled };
     ScalarList held = { 0 };
 
@@ -117,7 +118,8 @@ static bool may_pass(Optimizer *opt, const Expr *expr, const Scalar *conjunct)
     ColSet columns = columns_as_set(opt, expr->columns);
 
     switch (expr->op) {
-    case OP_GROUP_BY: /* whole groups and partitions may go, but not the one row of an aggregate without keys */
+    case OP_GROUP_BY: /* whole groups and partitions may go, but not the one row of an aggregate without keys
+                       */
     case OP_WINDOW:
         return (expr->op == OP_WINDOW || expr->columns.count) && bitset_is_subset(local, columns) &&
                predicate_respects_equality(opt, conjunct);
@@ -156,10 +158,12 @@ static const Expr *push_through_union(Optimizer *opt, const Expr *expr, Descent 
 
         for (uint32_t j = 0; j < expr->columns.count; j++)
             if (bitset_has(read, expr->columns.items[j]))
-                substitution_add(opt, &sources, expr->columns.items[j], column_scalar(opt, expr->sources[i][j]));
+                substitution_add(opt, &sources, expr->columns.items[j],
+                                 column_scalar(opt, expr->sources[i][j]));
 
         ScalarList conjuncts = scalar_conjuncts(opt->pool, substitute_in_scalar(opt, predicate, &sources));
-        inputs[i] = push(opt, expr_input(expr, i), (Descent){ .conjuncts = conjuncts, .settled = descent.settled });
+        inputs[i] =
+            push(opt, expr_input(expr, i), (Descent){ .conjuncts = conjuncts, .settled = descent.settled });
     }
     return build_with_inputs(opt, expr, inputs);
 }
@@ -204,10 +208,11 @@ static const Expr *left_join_to_anti_join(Optimizer *opt, const Expr *join, cons
 
         Substitution renaming = { 0 }; /* the padding defines the original columns */
         const Expr *copy = expr_copy(opt, right, &renaming);
-        const Expr *anti =
-            build_join(opt, JOIN_ANTI, expr_input(join, 0), copy, substitute_in_scalar(opt, join->predicate, &renaming));
+        const Expr *anti = build_join(opt, JOIN_ANTI, expr_input(join, 0), copy,
+                                      substitute_in_scalar(opt, join->predicate, &renaming));
         rule_note_fired(opt, RULE_LEFT_JOIN_TO_ANTI_JOIN);
-        return build_join(opt, JOIN_LEFT, anti, build_empty(opt, right->props.outputs), scalar_bool(opt->pool, true));
+        return build_join(opt, JOIN_LEFT, anti, build_empty(opt, right->props.outputs),
+                          scalar_bool(opt->pool, true));
     }
     return join;
 }
@@ -219,8 +224,8 @@ typedef struct JoinSplit {
 } JoinSplit;
 
 /* Sends a conjunct to a side that it may filter and whose columns suffice, or else to `rest`. */
-static void route(Optimizer *opt, JoinSplit *split, const Scalar *conjunct, const bool may_filter[2], ScalarList *rest,
-                  bool infer)
+static void route(Optimizer *opt, JoinSplit *split, const Scalar *conjunct, const bool may_filter[2],
+                  ScalarList *rest, bool infer)
 {
     for (uint32_t side = 0; side < 2; side++) {
         if (may_filter[side] && !is_pinned(conjunct) &&
@@ -232,7 +237,8 @@ static void route(Optimizer *opt, JoinSplit *split, const Scalar *conjunct, cons
     vector_push(opt->arena, rest, conjunct);
     for (uint32_t side = 0; side < 2 && infer; side++) {
         const Scalar *implied =
-            may_filter[side] ? infer_from_disjunction(opt, conjunct, split->sides[side].expr->props.outputs) : NULL;
+            may_filter[side] ? infer_from_disjunction(opt, conjunct, split->sides[side].expr->props.outputs)
+                             : NULL;
 
         if (implied) {
             conjuncts_add(opt, &split->sides[side].pushed, implied);
@@ -252,15 +258,16 @@ static void split_conjuncts(Optimizer *opt, JoinSplit *split, const Expr *join, 
     if (descent.settled || kind == JOIN_FULL) {
         split->on = scalar_conjuncts(opt->pool, join->predicate);
     } else {
-        ScalarList own = simplified_conjuncts(opt, join->predicate, bitset_union(opt->arena, left->not_null, right->not_null));
+        ScalarList own = simplified_conjuncts(opt, join->predicate,
+                                              bitset_union(opt->arena, left->not_null, right->not_null));
 
         for (uint32_t i = 0; i < own.count; i++)
             route(opt, split, own.items[i], on_filters,
                   kind == JOIN_INNER && is_pinned(own.items[i]) ? &split->above : &split->on, infer);
     }
     for (uint32_t i = 0; i < descent.conjuncts.count; i++)
-        route(opt, split, descent.conjuncts.items[i], above_filters, kind == JOIN_INNER ? &split->on : &split->above,
-              infer);
+        route(opt, split, descent.conjuncts.items[i], above_filters,
+              kind == JOIN_INNER ? &split->on : &split->above, infer);
 }
 
 static void carry_across(Optimizer *opt, JoinSplit *split, uint32_t from, bool pushed_only)
@@ -286,7 +293,8 @@ static const Expr *push_through_join(Optimizer *opt, const Expr *join, Descent d
         Descent below = { .conjuncts = split.sides[side].pushed, .settled = descent.settled };
 
         if (split.kind != JOIN_FULL && split.sides[side].expr->op != OP_GET)
-            below.rejected = side || drops_unmatched ? rejected_by(opt, descent.rejected, split.on) : descent.rejected;
+            below.rejected =
+                side || drops_unmatched ? rejected_by(opt, descent.rejected, split.on) : descent.rejected;
         split.sides[side].expr = push(opt, split.sides[side].expr, below);
     }
     if (infer && drops_unmatched)
@@ -294,7 +302,8 @@ static const Expr *push_through_join(Optimizer *opt, const Expr *join, Descent d
     if (infer && split.kind != JOIN_FULL)
         carry_across(opt, &split, 0, descent.settled);
 
-    const Expr *result = build_join(opt, split.kind, split.sides[0].expr, split.sides[1].expr, build_and(opt, split.on));
+    const Expr *result =
+        build_join(opt, split.kind, split.sides[0].expr, split.sides[1].expr, build_and(opt, split.on));
     return filter_here(opt, result, split.above);
 }
 
@@ -302,7 +311,8 @@ static const Expr *push_at_join(Optimizer *opt, const Expr *join, Descent descen
 {
     const Expr *simpler = join;
 
-    if ((join->join_kind == JOIN_LEFT || join->join_kind == JOIN_FULL) && rule_is_enabled(opt, RULE_SIMPLIFY_OUTER_JOIN))
+    if ((join->join_kind == JOIN_LEFT || join->join_kind == JOIN_FULL) &&
+        rule_is_enabled(opt, RULE_SIMPLIFY_OUTER_JOIN))
         simpler = simplify_outer_join(opt, join, &descent);
     if (simpler == join && join->join_kind == JOIN_LEFT && expr_may_copy(opt, expr_input(join, 1)) &&
         rule_is_enabled(opt, RULE_LEFT_JOIN_TO_ANTI_JOIN))
@@ -327,7 +337,8 @@ static const Expr *push_into(Optimizer *opt, const Expr *expr, Descent descent)
     case OP_UNION_ALL:
         return push_through_union(opt, expr, descent);
     default:
-        return expr->inputs.count == 1 ? push_through_unary(opt, expr, descent) : filter_here(opt, expr, descent.conjuncts);
+        return expr->inputs.count == 1 ? push_through_unary(opt, expr, descent)
+                                       : filter_here(opt, expr, descent.conjuncts);
     }
 }
 
@@ -364,7 +375,8 @@ static const Expr *push_in_subqueries(Optimizer *opt, const Expr *expr, void *un
 {
     if (!(expr->props.traits & TRAIT_SUBQUERY))
         return expr;
-    return expr_map_inputs(opt, expr_map_subqueries(opt, expr, push_in_body, NULL), push_in_subqueries, unused);
+    return expr_map_inputs(opt, expr_map_subqueries(opt, expr, push_in_body, NULL), push_in_subqueries,
+                           unused);
 }
 
 const Expr *push_predicates(Optimizer *opt, const Expr *tree)

@@ -23,10 +23,13 @@ static bool has_exactly_one_row(const Expr *expr)
 
 const Expr *existence_body(Optimizer *opt, const Expr *body)
 {
-    while (is_plain_projection(body) || body->op == OP_WINDOW || (body->op == OP_GROUP_BY && body->columns.count) ||
-           (body->op == OP_LIMIT && limit_bound(body->args.items[0], 1) > 0 && !limit_bound(body->args.items[1], 0)))
+    while (is_plain_projection(body) || body->op == OP_WINDOW ||
+           (body->op == OP_GROUP_BY && body->columns.count) ||
+           (body->op == OP_LIMIT && limit_bound(body->args.items[0], 1) > 0 &&
+            !limit_bound(body->args.items[1], 0)))
         body = expr_input(body, 0);
-    return is_keyless_aggregate(body) ? build_group_by(opt, body, (ColList){ 0 }, (ProjectionList){ 0 }) : body;
+    return is_keyless_aggregate(body) ? build_group_by(opt, body, (ColList){ 0 }, (ProjectionList){ 0 })
+                                      : body;
 }
 
 const Expr *peel_projections(Optimizer *opt, const Expr *body, const Scalar **value)
@@ -66,7 +69,8 @@ static bool attach(Optimizer *opt, const Expr **input, Decorrelated body)
 }
 
 /* An outer row without a group gets NULLs from the left join, but count() over no rows is 0. */
-static const Scalar *join_aggregate(Optimizer *opt, const Expr **input, const Expr *group_by, const Scalar *value)
+static const Scalar *join_aggregate(Optimizer *opt, const Expr **input, const Expr *group_by,
+                                    const Scalar *value)
 {
     Substitution corrected = { 0 };
 
@@ -86,7 +90,8 @@ static const Scalar *join_aggregate(Optimizer *opt, const Expr **input, const Ex
 }
 
 /* `value` over a body of at most one row, and NULL when it has none. */
-static const Scalar *join_single_row(Optimizer *opt, const Expr **input, const Expr *body, const Scalar *value)
+static const Scalar *join_single_row(Optimizer *opt, const Expr **input, const Expr *body,
+                                     const Scalar *value)
 {
     bool correlated = bitset_overlaps(body->props.outer, (*input)->props.outputs);
     const Scalar *peeled = value;
@@ -112,7 +117,8 @@ static const Scalar *join_single_row(Optimizer *opt, const Expr **input, const E
 }
 
 /* Takes the least of the body's values, and asserts that there was at most one. */
-static const Scalar *join_checked_row(Optimizer *opt, const Expr **input, const Expr *body, const Scalar *value)
+static const Scalar *join_checked_row(Optimizer *opt, const Expr **input, const Expr *body,
+                                      const Scalar *value)
 {
     static const char *too_many[] = { "Expected no more than one row to be returned by expression" };
     const MdType *type = md_type(opt->catalog, value->type);
@@ -122,10 +128,13 @@ static const Scalar *join_checked_row(Optimizer *opt, const Expr **input, const 
     if (!opt->settings->can.assertions || !least || least->result_type != value->type)
         return NULL;
 
-    const Scalar *count = build_item(opt, &aggregates, "count", build_aggregate(opt, AGGREGATE_COUNT_ROWS, TYPE_INT8, NULL));
-    const Scalar *only = build_item(opt, &aggregates, "value", build_aggregate(opt, least->oid, value->type, value));
-    const Scalar *is_single = join_single_row(opt, input, build_group_by(opt, body, (ColList){ 0 }, aggregates),
-                                              build_int8_comparison(opt, count, CMP_LE, build_int8(opt, 1)));
+    const Scalar *count =
+        build_item(opt, &aggregates, "count", build_aggregate(opt, AGGREGATE_COUNT_ROWS, TYPE_INT8, NULL));
+    const Scalar *only =
+        build_item(opt, &aggregates, "value", build_aggregate(opt, least->oid, value->type, value));
+    const Scalar *is_single =
+        join_single_row(opt, input, build_group_by(opt, body, (ColList){ 0 }, aggregates),
+                        build_int8_comparison(opt, count, CMP_LE, build_int8(opt, 1)));
     if (!is_single)
         return NULL;
 
@@ -140,7 +149,8 @@ static const Scalar *join_checked_row(Optimizer *opt, const Expr **input, const 
 static const Scalar *join_existence(Optimizer *opt, const Expr **input, const Expr *body)
 {
     ProjectionList aggregates = { 0 };
-    const Scalar *count = build_item(opt, &aggregates, "count", build_aggregate(opt, AGGREGATE_COUNT_ROWS, TYPE_INT8, NULL));
+    const Scalar *count =
+        build_item(opt, &aggregates, "count", build_aggregate(opt, AGGREGATE_COUNT_ROWS, TYPE_INT8, NULL));
 
     return join_single_row(opt, input, build_group_by(opt, body, (ColList){ 0 }, aggregates),
                            build_int8_comparison(opt, count, CMP_GT, build_int8(opt, 0)));
@@ -158,9 +168,10 @@ static const Scalar *join_null_test(Optimizer *opt, const Expr **input, const Ex
         return join_existence(opt, input, build_select(opt, body, scalar_is_null(pool, test)));
 
     ProjectionList counts = { 0 };
-    const Scalar *rows = build_item(opt, &counts, "count", build_aggregate(opt, AGGREGATE_COUNT_ROWS, TYPE_INT8, NULL));
-    const Scalar *values =
-        build_item(opt, &counts, "count", build_aggregate(opt, AGGREGATE_COUNT_VALUES, TYPE_INT8, test->args[1]));
+    const Scalar *rows =
+        build_item(opt, &counts, "count", build_aggregate(opt, AGGREGATE_COUNT_ROWS, TYPE_INT8, NULL));
+    const Scalar *values = build_item(opt, &counts, "count",
+                                      build_aggregate(opt, AGGREGATE_COUNT_VALUES, TYPE_INT8, test->args[1]));
     const Scalar *null_on_left = scalar_and2(pool, scalar_is_null(pool, test->args[0]),
                                              build_int8_comparison(opt, rows, CMP_GT, build_int8(opt, 0)));
     return join_single_row(opt, input, build_group_by(opt, body, (ColList){ 0 }, counts),
@@ -168,7 +179,8 @@ static const Scalar *join_null_test(Optimizer *opt, const Expr **input, const Ex
 }
 
 /* ANY is true if the test is true for some row, else NULL if it is NULL for some row, else false. */
-static const Scalar *join_any(Optimizer *opt, const Expr **input, const Expr *body, const Scalar *test, bool filtering)
+static const Scalar *join_any(Optimizer *opt, const Expr **input, const Expr *body, const Scalar *test,
+                              bool filtering)
 {
     ScalarPool *pool = opt->pool;
     ColSet not_null = bitset_union(opt->arena, (*input)->props.not_null, body->props.not_null);
@@ -184,11 +196,14 @@ static const Scalar *join_any(Optimizer *opt, const Expr **input, const Expr *bo
     Substitution renaming = { 0 };
     const Expr *copy = expr_copy(opt, body, &renaming);
     const Scalar *unknown = join_null_test(opt, input, copy, substitute_in_scalar(opt, test, &renaming));
-    return unknown ? scalar_or2(pool, found, scalar_if(pool, unknown, build_null(opt, TYPE_BOOL), scalar_bool(pool, false)))
-                   : NULL;
+    return unknown
+               ? scalar_or2(pool, found,
+                            scalar_if(pool, unknown, build_null(opt, TYPE_BOOL), scalar_bool(pool, false)))
+               : NULL;
 }
 
-static const Scalar *join_subquery(Optimizer *opt, const Expr **input, const Scalar *scalar, ValueContext context)
+static const Scalar *join_subquery(Optimizer *opt, const Expr **input, const Scalar *scalar,
+                                   ValueContext context)
 {
     const Subquery *subquery = scalar->subquery;
     const Expr *body = subquery_body(subquery);
@@ -204,7 +219,8 @@ static const Scalar *join_subquery(Optimizer *opt, const Expr **input, const Sca
     case SUBQUERY_SCALAR:
         if (expr_has_at_most_one_row(body))
             return join_single_row(opt, input, body, column_scalar(opt, subquery->result));
-        return context.conditional ? NULL : join_checked_row(opt, input, body, column_scalar(opt, subquery->result));
+        return context.conditional ? NULL
+                                   : join_checked_row(opt, input, body, column_scalar(opt, subquery->result));
     case SUBQUERY_EXISTS:
         return join_existence(opt, input, existence_body(opt, body));
     case SUBQUERY_ANY:

@@ -62,7 +62,8 @@ static const Expr *join_conjunct(Optimizer *opt, const Expr *input, const Scalar
 /* Conjuncts without subqueries go first, so that a subquery is not evaluated for rows that they drop. */
 static const Expr *unnest_filter(Optimizer *opt, const Expr *input, const Scalar *predicate)
 {
-    ScalarList conjuncts = scalar_conjuncts(opt->pool, scalar_simplify_filter(opt->pool, predicate, input->props.not_null));
+    ScalarList conjuncts =
+        scalar_conjuncts(opt->pool, scalar_simplify_filter(opt->pool, predicate, input->props.not_null));
     ScalarList plain = { 0 };
 
     for (uint32_t i = 0; i < conjuncts.count; i++)

@@ -4,8 +4,8 @@
 
 /* The same keys in terms of `to`, whose columns stand where those of `from` do. Keys that are not among
  * `from` are left out. */
-static HashKeyList rename_keys(Optimizer *opt, const Equivalences *equivalences, const HashKey *keys, uint32_t key_count,
-                               const ColId *from, const ColId *to, uint32_t count)
+static HashKeyList rename_keys(Optimizer *opt, const Equivalences *equivalences, const HashKey *keys,
+                               uint32_t key_count, const ColId *from, const ColId *to, uint32_t count)
 {
     HashKeyList renamed = { 0 };
 
@@ -14,7 +14,8 @@ static HashKeyList rename_keys(Optimizer *opt, const Equivalences *equivalences,
 
         while (place < count && !terms_are_equivalent(equivalences, keys[i].term, from[place]))
             place++;
-        if (place < count && types_hash_alike(column_scalar(opt, from[place])->type, column_scalar(opt, to[place])->type))
+        if (place < count &&
+            types_hash_alike(column_scalar(opt, from[place])->type, column_scalar(opt, to[place])->type))
             vector_push(opt->arena, &renamed, (HashKey){ to[place], keys[i].family });
     }
     return renamed;
@@ -23,8 +24,8 @@ static HashKeyList rename_keys(Optimizer *opt, const Equivalences *equivalences,
 static Distribution rename_distribution(Optimizer *opt, const Plan *input, const ColId *from, ColList to)
 {
     Distribution distribution = input->distribution;
-    HashKeyList keys = rename_keys(opt, &input->group->equivalences, distribution.keys, distribution.key_count, from,
-                                   to.items, to.count);
+    HashKeyList keys = rename_keys(opt, &input->group->equivalences, distribution.keys,
+                                   distribution.key_count, from, to.items, to.count);
 
     distribution.home = BITSET_EMPTY;
     distribution.keys = keys.items;
@@ -36,8 +37,8 @@ static const DistributionGoal *goal_for_branch(Memo *memo, const Plan *plan, uin
                                                const HashKey *keys, uint32_t key_count)
 {
     const Expr *expr = plan_expr(plan);
-    HashKeyList renamed = rename_keys(memo->opt, &plan->group->equivalences, keys, key_count, expr->columns.items,
-                                      expr->sources[branch], expr->columns.count);
+    HashKeyList renamed = rename_keys(memo->opt, &plan->group->equivalences, keys, key_count,
+                                      expr->columns.items, expr->sources[branch], expr->columns.count);
 
     return renamed.count == key_count ? goal_with_keys(memo->opt, kind, renamed) : NULL;
 }
@@ -59,8 +60,10 @@ static const DistributionGoal *goal_following_first(Memo *memo, const Plan *plan
     if (goal->kind != GOAL_GROUPED)
         return goal_plain(GOAL_SPREAD);
 
-    Distribution shared = rename_distribution(memo->opt, first, plan_expr(plan)->sources[0], plan_expr(plan)->columns);
-    return shared.key_count ? goal_for_branch(memo, plan, branch, GOAL_HASHED, shared.keys, shared.key_count) : NULL;
+    Distribution shared =
+        rename_distribution(memo->opt, first, plan_expr(plan)->sources[0], plan_expr(plan)->columns);
+    return shared.key_count ? goal_for_branch(memo, plan, branch, GOAL_HASHED, shared.keys, shared.key_count)
+                            : NULL;
 }
 
 static bool append_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
@@ -74,7 +77,8 @@ static bool append_require(Memo *memo, const Plan *plan, uint32_t step, Request 
         request->requirement.distribution = goal_following_first(memo, plan, step);
         return request->requirement.distribution;
     }
-    request->requirement.distribution = goal_plain(plan->variant == SPREAD_ALL_BRANCHES ? GOAL_SPREAD : GOAL_SINGLE);
+    request->requirement.distribution =
+        goal_plain(plan->variant == SPREAD_ALL_BRANCHES ? GOAL_SPREAD : GOAL_SINGLE);
     return goal->kind == GOAL_ANY || goal->kind == GOAL_ONCE;
 }
 
@@ -95,9 +99,11 @@ static bool append_deliver(Memo *memo, Plan *plan)
         if (placement > result->placement)
             result->placement = placement;
         if (i && result->key_count) {
-            const DistributionGoal *same = goal_for_branch(memo, plan, i, GOAL_HASHED, result->keys, result->key_count);
+            const DistributionGoal *same =
+                goal_for_branch(memo, plan, i, GOAL_HASHED, result->keys, result->key_count);
 
-            if (!same || !distribution_satisfies(memo->opt, &input->group->equivalences, &input->distribution, same, false))
+            if (!same || !distribution_satisfies(memo->opt, &input->group->equivalences, &input->distribution,
+                                                 same, false))
                 result->key_count = 0;
         }
     }
@@ -170,9 +176,10 @@ static bool consumer_deliver(Memo *memo, Plan *plan)
     const Expr *expr = plan_expr(plan);
 
     plan->order = NULL;
-    plan->distribution = producer_is_spread(plan->inputs[0])
-                             ? rename_distribution(memo->opt, plan->inputs[0], expr->cte->columns.items, expr->columns)
-                             : distribution_plain(memo->opt, PLACED_SINGLE);
+    plan->distribution =
+        producer_is_spread(plan->inputs[0])
+            ? rename_distribution(memo->opt, plan->inputs[0], expr->cte->columns.items, expr->columns)
+            : distribution_plain(memo->opt, PLACED_SINGLE);
     return true;
 }
 

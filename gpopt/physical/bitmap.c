@@ -42,12 +42,14 @@ static Bitmap *combine(Optimizer *opt, ScalarKind connective, const Bitmap *a, c
     Bitmap *bitmap = ARENA_NEW(opt->arena, Bitmap);
     double both = a->selectivity * b->selectivity;
 
-    *bitmap = (Bitmap){ .connective = connective,
-                        .operands = { a, b },
-                        .condition = (connective == SCALAR_AND ? scalar_and2 : scalar_or2)(opt->pool, a->condition, b->condition),
-                        .selectivity = connective == SCALAR_AND ? both : a->selectivity + b->selectivity - both,
-                        .visited = a->visited + b->visited,
-                        .probes = a->probes + b->probes };
+    *bitmap =
+        (Bitmap){ .connective = connective,
+                  .operands = { a, b },
+                  .condition = (connective == SCALAR_AND ? scalar_and2 : scalar_or2)(opt->pool, a->condition,
+                                                                                     b->condition),
+                  .selectivity = connective == SCALAR_AND ? both : a->selectivity + b->selectivity - both,
+                  .visited = a->visited + b->visited,
+                  .probes = a->probes + b->probes };
     for (uint32_t side = 0; side < 2 && connective == SCALAR_AND; side++)
         for (uint32_t i = 0; i < bitmap->operands[side]->decided.count; i++)
             vector_push(opt->arena, &bitmap->decided, bitmap->operands[side]->decided.items[i]);
@@ -75,8 +77,8 @@ static const Bitmap *cheaper(Memo *memo, const ScanFacts *facts, const Bitmap *a
 }
 
 /* Halves the arms, so that the tree stays shallow. Clears *exact when an arm needs a further test. */
-static const Bitmap *find_for_arms(Memo *memo, const ScanFacts *facts, const Scalar *const *arms, uint32_t count,
-                                   bool *exact)
+static const Bitmap *find_for_arms(Memo *memo, const ScanFacts *facts, const Scalar *const *arms,
+                                   uint32_t count, bool *exact)
 {
     if (count == 1) {
         ScalarList conjuncts = scalar_conjuncts(memo->opt->pool, arms[0]);
@@ -87,7 +89,8 @@ static const Bitmap *find_for_arms(Memo *memo, const ScanFacts *facts, const Sca
     }
 
     const Bitmap *first = find_for_arms(memo, facts, arms, count / 2, exact);
-    const Bitmap *rest = first ? find_for_arms(memo, facts, arms + count / 2, count - count / 2, exact) : NULL;
+    const Bitmap *rest =
+        first ? find_for_arms(memo, facts, arms + count / 2, count - count / 2, exact) : NULL;
     return rest ? combine(memo->opt, SCALAR_OR, first, rest) : NULL;
 }
 
@@ -109,7 +112,8 @@ static const Bitmap *find_for_disjunction(Memo *memo, const ScanFacts *facts, co
 /* A probed table is searched by the outer row, even where its own filter looks the better bargain. */
 static bool is_of_use(const ScanFacts *facts, const Bitmap *bitmap, bool first)
 {
-    return !first || !facts->get->probed || bitset_overlaps(bitmap->condition->columns, facts->get->props.outer);
+    return !first || !facts->get->probed ||
+           bitset_overlaps(bitmap->condition->columns, facts->get->props.outer);
 }
 
 static const Bitmap *find_single(Memo *memo, const ScanFacts *facts, ScalarList conjuncts, bool first)

@@ -3,7 +3,13 @@
 
 #include "gpopt/physical/plan.h"
 
-typedef enum MotionKind { MOTION_GATHER, MOTION_BROADCAST, MOTION_REDISTRIBUTE, MOTION_RANDOM, MOTION_ROUTED } MotionKind;
+typedef enum MotionKind {
+    MOTION_GATHER,
+    MOTION_BROADCAST,
+    MOTION_REDISTRIBUTE,
+    MOTION_RANDOM,
+    MOTION_ROUTED
+} MotionKind;
 
 /* The Motion that meets a goal. */
 MotionKind motion_kind(const DistributionGoal *goal);

@@ -75,7 +75,8 @@ static double aggregate_cost(Memo *memo, Plan *plan)
         if (call->aggregate.distinct || call->aggregate.order_count)
             cost += cost_sort(model, input);
     }
-    if (optimizer_discourages(memo->opt, FEATURE_SINGLE_STAGE_AGGREGATE) && !expr->per_segment && follows_motion(plan))
+    if (optimizer_discourages(memo->opt, FEATURE_SINGLE_STAGE_AGGREGATE) && !expr->per_segment &&
+        follows_motion(plan))
         plan->cost.penalties += !group_first(plan->physical->inputs[0])->expr->per_segment ||
                                 group_first(plan->physical->inputs[0])->expr->op != OP_GROUP_BY;
     return cost;

@@ -12,10 +12,10 @@ static const double UNKNOWN_ARRAY_LENGTH = 10;
 static bool covers(Optimizer *opt, const Expr *get, const MdIndex *index)
 {
     const DxlNode *bounds = index->partition_constraint;
-    const Scalar *constraint =
-        bounds && bounds->children.count
-            ? scalar_from_constraint(opt->pool, dxl_child(bounds, 0), get->table->relation, get->table->by_place)
-            : NULL;
+    const Scalar *constraint = bounds && bounds->children.count
+                                   ? scalar_from_constraint(opt->pool, dxl_child(bounds, 0),
+                                                            get->table->relation, get->table->by_place)
+                                   : NULL;
 
     return constraint && !scalar_is_true(constraint) && scalar_implies(opt->pool, get->predicate, constraint);
 }
@@ -53,7 +53,8 @@ static bool in_family(const MdIndex *index, uint32_t key, const Scalar *conditio
     }
     if (index->kind == INDEX_HASH)
         return condition->comparison == CMP_EQ;
-    return index->kind <= INDEX_BITMAP && condition->comparison != CMP_OTHER && condition->comparison != CMP_NE;
+    return index->kind <= INDEX_BITMAP && condition->comparison != CMP_OTHER &&
+           condition->comparison != CMP_NE;
 }
 
 /* `flag` and NOT `flag` are comparisons in disguise. */
@@ -73,7 +74,8 @@ static const Scalar *condition_on(Optimizer *opt, const Expr *get, const MdIndex
     const Scalar *column = key_column(get, index, key);
     bool is_modern = opt->settings->can.ordered_index_scan && index->kind == INDEX_BTREE;
 
-    if (!bitset_has(conjunct->columns, column->column) || conjunct->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) ||
+    if (!bitset_has(conjunct->columns, column->column) ||
+        conjunct->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) ||
         (get->table->has_security_filter && conjunct->traits & TRAIT_LEAKY))
         return NULL;
     if (conjunct->kind == SCALAR_IS_NULL)
@@ -85,8 +87,10 @@ static const Scalar *condition_on(Optimizer *opt, const Expr *get, const MdIndex
     if (!condition ||
         !(condition->kind == SCALAR_COMPARE || (condition->kind == SCALAR_ANY && (for_bitmap || is_modern))))
         return NULL;
-    return is_key(condition->args[0], column) && !bitset_overlaps(condition->args[1]->columns, get->props.outputs) &&
-                   collations_agree(condition->collation, column->collation) && in_family(index, key, condition)
+    return is_key(condition->args[0], column) &&
+                   !bitset_overlaps(condition->args[1]->columns, get->props.outputs) &&
+                   collations_agree(condition->collation, column->collation) &&
+                   in_family(index, key, condition)
                ? condition
                : NULL;
 }
@@ -98,7 +102,8 @@ static double list_length(const Scalar *array)
     return array->kind == SCALAR_ARRAY ? array->count : UNKNOWN_ARRAY_LENGTH;
 }
 
-IndexSearch index_match(Optimizer *opt, const Expr *get, const MdIndex *index, ScalarList conjuncts, bool for_bitmap)
+IndexSearch index_match(Optimizer *opt, const Expr *get, const MdIndex *index, ScalarList conjuncts,
+                        bool for_bitmap)
 {
     IndexSearch search = { index, .probes = 1 };
     bool narrows = true; /* a sorted index is narrowed only by keys that follow equalities */
@@ -164,7 +169,8 @@ bool index_leads_with(Optimizer *opt, const Expr *get, ColId column)
     return false;
 }
 
-const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, uint32_t skipped, bool backward)
+const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, uint32_t skipped,
+                         bool backward)
 {
     SortKeyList keys = { 0 };
 
@@ -175,7 +181,8 @@ const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, 
 
         if (!op || !in_family(index, key, scalar_compare(opt->pool, op, column->collation, column, column)))
             break;
-        vector_push(opt->arena, &keys, (SortKey){ column->column, op, column->collation, index->nulls_first[key] != backward });
+        vector_push(opt->arena, &keys,
+                    (SortKey){ column->column, op, column->collation, index->nulls_first[key] != backward });
     }
     return order_intern(opt, keys.items, keys.count);
 }

@@ -19,7 +19,8 @@ const MdIndex *index_of_scan(Optimizer *opt, const Expr *get, uint32_t number);
 
 /* The search has no conditions when no conjunct fits. A plain index scan may be unable to take what a bitmap
  * scan can. */
-IndexSearch index_match(Optimizer *opt, const Expr *get, const MdIndex *index, ScalarList conjuncts, bool for_bitmap);
+IndexSearch index_match(Optimizer *opt, const Expr *get, const MdIndex *index, ScalarList conjuncts,
+                        bool for_bitmap);
 
 /* Can an index search for rows that match the other side of a join? */
 bool index_serves_join(Optimizer *opt, const Expr *get, const Scalar *predicate);
@@ -27,5 +28,6 @@ bool index_serves_join(Optimizer *opt, const Expr *get, const Scalar *predicate)
 bool index_leads_with(Optimizer *opt, const Expr *get, ColId column);
 
 /* The order of a scan, leaving out the first `skipped` keys. */
-const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, uint32_t skipped, bool backward);
+const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, uint32_t skipped,
+                         bool backward);
 bool index_returns(const Expr *get, const MdIndex *index, ColSet columns);

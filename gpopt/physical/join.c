@@ -8,10 +8,10 @@
 #include <math.h>
 
 enum {
-    BROADCAST_PARTNER,  /* the anchor is the outer input, or an outer join's preserved side */
-    MATCH_OUTER,        /* the outer input is hashed on some join keys, and the inner on the same */
-    MATCH_INNER,        /* the other way round */
-    BROADCAST_OUTER,    /* for an inner join whose inner input cannot or should not move */
+    BROADCAST_PARTNER, /* the anchor is the outer input, or an outer join's preserved side */
+    MATCH_OUTER,       /* the outer input is hashed on some join keys, and the inner on the same */
+    MATCH_INNER,       /* the other way round */
+    BROADCAST_OUTER,   /* for an inner join whose inner input cannot or should not move */
     JOIN_VARIANTS
 };
 
@@ -34,7 +34,8 @@ static uint32_t anchor_of(const Plan *plan)
 
 static bool wants_whole_rows(const DistributionGoal *goal)
 {
-    return goal->kind == GOAL_SINGLE || goal->kind == GOAL_REPLICATED || (goal->kind == GOAL_GROUPED && !goal->key_count);
+    return goal->kind == GOAL_SINGLE || goal->kind == GOAL_REPLICATED ||
+           (goal->kind == GOAL_GROUPED && !goal->key_count);
 }
 
 static bool is_worth_broadcasting_outer(const Plan *plan)
@@ -42,7 +43,8 @@ static bool is_worth_broadcasting_outer(const Plan *plan)
     const Physical *physical = plan->physical;
     const Plan *outer = physical->inputs[0]->cheapest;
 
-    return physical->join->probes_index || (physical->op == PLAN_NESTED_LOOP && !bitset_is_empty(physical->selections)) ||
+    return physical->join->probes_index ||
+           (physical->op == PLAN_NESTED_LOOP && !bitset_is_empty(physical->selections)) ||
            (outer && outer->distribution.placement <= PLACED_REPLICATED);
 }
 
@@ -110,7 +112,8 @@ static bool require_order(const Plan *plan, Request *request)
     }
     if (!request->input)
         request->requirement.order = order;
-    return !order || (physical->op == PLAN_NESTED_LOOP && bitset_is_subset(order->columns, physical->inputs[0]->needed));
+    return !order || (physical->op == PLAN_NESTED_LOOP &&
+                      bitset_is_subset(order->columns, physical->inputs[0]->needed));
 }
 
 static bool join_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
@@ -160,8 +163,8 @@ static double loop_cost(const CostModel *model, const Plan *plan)
 
     if (plan->physical->join->probes_index)
         return cost_lateral_loop(model, plan_volume(outer), plan_volume(plan)) + repeats;
-    return cost_nested_loop(model, plan_volume(outer), plan_volume(inner), predicate_weight(plan_expr(plan)->predicate),
-                            plan_volume(plan)) +
+    return cost_nested_loop(model, plan_volume(outer), plan_volume(inner),
+                            predicate_weight(plan_expr(plan)->predicate), plan_volume(plan)) +
            (inner->rewind == REWIND_STORED ? 0 : repeats);
 }
 
@@ -173,13 +176,15 @@ static double join_cost(Memo *memo, Plan *plan)
     double cost = 0;
 
     BITSET_FOREACH (id, physical->selections)
-        cost += cost_partition_selector(model, plan->inputs[join_selecting_input(physical)]->rows,
-                                        partition_leaf_count(memo->selections.items[id].get->table->relation));
+        cost +=
+            cost_partition_selector(model, plan->inputs[join_selecting_input(physical)]->rows,
+                                    partition_leaf_count(memo->selections.items[id].get->table->relation));
     if (physical->op == PLAN_NESTED_LOOP)
         return cost + loop_cost(model, plan);
     return cost + cost_filter(model, plan->rows, keys->others.count) +
            (physical->op == PLAN_HASH_JOIN ? cost_hash_join : cost_merge_join)(
-               model, plan_volume(plan->inputs[0]), plan_volume(plan->inputs[1]), keys->keys.count, plan_volume(plan));
+               model, plan_volume(plan->inputs[0]), plan_volume(plan->inputs[1]), keys->keys.count,
+               plan_volume(plan));
 }
 
 const PhysicalOps join_ops = { JOIN_VARIANTS, join_require, join_deliver, join_cost };

@@ -8,7 +8,8 @@
 typedef struct JoinFacts {
     JoinKeys keys;
     bool not_in; /* an anti join on one key, which a NULL on either side matches */
-    /* The keys that can place matching rows together: a GOAL_GROUPED per side, with the same key at each index. */
+    /* The keys that can place matching rows together: a GOAL_GROUPED per side, with the same key at each
+     * index. */
     const DistributionGoal *grouped[2];
 } JoinFacts;
 
@@ -19,7 +20,8 @@ typedef struct JoinMethod {
     const Order *orders[2]; /* of a merge join's inputs */
 } JoinMethod;
 
-/* The key's condition as this operator tests it, with input 0 on the left; NULL if it is left to the filter. */
+/* The key's condition as this operator tests it, with input 0 on the left; NULL if it is left to the filter.
+ */
 const Scalar *join_condition(Optimizer *opt, PhysicalOperator op, bool swapped, const JoinKey *key);
 
 /* Adds a copy of a join that also selects partitions of the input which runs second, if there are any. */

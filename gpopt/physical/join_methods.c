@@ -34,14 +34,16 @@ static const JoinFacts *join_facts(Optimizer *opt, const Expr *join)
         const JoinKey *key = &facts->keys.keys.items[i];
 
         for (uint32_t side = 0; side < 2 && key->colocating; side++)
-            vector_push(opt->arena, &sides[side], (HashKey){ column_term(opt, key->operands[side]), key->family });
+            vector_push(opt->arena, &sides[side],
+                        (HashKey){ column_term(opt, key->operands[side]), key->family });
     }
     for (uint32_t side = 0; side < 2; side++)
         facts->grouped[side] = goal_with_keys(opt, GOAL_GROUPED, sides[side]);
     return facts;
 }
 
-static Physical *add_join(Memo *memo, const Member *member, PhysicalOperator op, JoinMethod method, Group *inner)
+static Physical *add_join(Memo *memo, const Member *member, PhysicalOperator op, JoinMethod method,
+                          Group *inner)
 {
     Arena *arena = memo->opt->arena;
     Physical *physical = physical_add(memo, member, op);
@@ -65,8 +67,9 @@ static bool has_condition(Optimizer *opt, PhysicalOperator op, bool swapped, con
 static bool add_hash_join(Memo *memo, const Member *member, const JoinFacts *facts, bool swapped)
 {
     static const Feature features[] = {
-        [JOIN_INNER] = FEATURE_INNER_HASH_JOIN, [JOIN_LEFT] = FEATURE_LEFT_HASH_JOIN, [JOIN_FULL] = FEATURE_FULL_HASH_JOIN,
-        [JOIN_SEMI] = FEATURE_SEMI_HASH_JOIN,   [JOIN_ANTI] = FEATURE_ANTI_HASH_JOIN,
+        [JOIN_INNER] = FEATURE_INNER_HASH_JOIN, [JOIN_LEFT] = FEATURE_LEFT_HASH_JOIN,
+        [JOIN_FULL] = FEATURE_FULL_HASH_JOIN,   [JOIN_SEMI] = FEATURE_SEMI_HASH_JOIN,
+        [JOIN_ANTI] = FEATURE_ANTI_HASH_JOIN,
     };
     const Capabilities *can = &memo->opt->settings->can;
     JoinKind kind = member->expr->join_kind;
@@ -78,7 +81,10 @@ static bool add_hash_join(Memo *memo, const Member *member, const JoinFacts *fac
         return false;
 
     Physical *join = add_join(memo, member, PLAN_HASH_JOIN, (JoinMethod){ facts, swapped }, NULL);
-    physical_uses(memo, join, is_right ? FEATURE_RIGHT_HASH_JOIN : facts->not_in ? FEATURE_NOT_IN_HASH_JOIN : features[kind]);
+    physical_uses(memo, join,
+                  is_right        ? FEATURE_RIGHT_HASH_JOIN
+                  : facts->not_in ? FEATURE_NOT_IN_HASH_JOIN
+                                  : features[kind]);
     join_add_selecting_copy(memo, join);
     return !join->penalties;
 }
@@ -139,11 +145,13 @@ static void add_index_join(Memo *memo, const Member *member, const JoinFacts *fa
     probe.probed = true;
     probe.predicate = scalar_and2(memo->opt->pool, get->predicate, join->predicate);
     rule_note_fired(memo->opt, RULE_INDEX_JOIN);
-    join_add_selecting_copy(memo, add_join(memo, member, PLAN_NESTED_LOOP, (JoinMethod){ facts, swapped, true },
-                                           memo_insert(memo, build_expr(memo->opt, &probe), member->group->needed)));
+    join_add_selecting_copy(
+        memo, add_join(memo, member, PLAN_NESTED_LOOP, (JoinMethod){ facts, swapped, true },
+                       memo_insert(memo, build_expr(memo->opt, &probe), member->group->needed)));
 }
 
-/* A plain nested loop costs more than a hash join of the same inputs, so it is listed only in place of one. */
+/* A plain nested loop costs more than a hash join of the same inputs, so it is listed only in place of one.
+ */
 static void implement_join(Memo *memo, const Member *member)
 {
     const Expr *join = member->expr;

@@ -47,7 +47,8 @@ bool plan_satisfies(Memo *memo, const Plan *plan, const Requirement *requirement
 {
     const Equivalences *equivalences = &plan->group->equivalences;
 
-    return plan->rewind >= requirement->rewind && order_satisfies(equivalences, plan->order, requirement->order) &&
+    return plan->rewind >= requirement->rewind &&
+           order_satisfies(equivalences, plan->order, requirement->order) &&
            distribution_satisfies(memo->opt, equivalences, &plan->distribution, requirement->distribution,
                                   group_is_correlated(plan->group));
 }

@@ -4,31 +4,31 @@
 #include "gpopt/memo/memo.h"
 
 /*    id                name              behaviour */
-#define PHYSICAL_OPERATORS(X)                                \
-    X(TABLE_SCAN, "TableScan", scan_ops)                     \
-    X(INDEX_SCAN, "IndexScan", scan_ops)                     \
-    X(INDEX_ONLY_SCAN, "IndexOnlyScan", scan_ops)            \
-    X(BITMAP_SCAN, "BitmapScan", scan_ops)                   \
-    X(VALUES, "Values", computed_ops)                        \
-    X(FUNCTION, "Function", computed_ops)                    \
-    X(FILTER, "Filter", row_by_row_ops)                      \
-    X(PROJECT, "Project", row_by_row_ops)                    \
-    X(ASSERT, "Assert", row_by_row_ops)                      \
-    X(HASH_JOIN, "HashJoin", join_ops)                       \
-    X(MERGE_JOIN, "MergeJoin", join_ops)                     \
-    X(NESTED_LOOP, "NestedLoop", join_ops)                   \
-    X(HASH_AGGREGATE, "HashAggregate", aggregate_ops)        \
-    X(STREAM_AGGREGATE, "StreamAggregate", aggregate_ops)    \
-    X(WINDOW, "Window", window_ops)                          \
-    X(LIMIT, "Limit", limit_ops)                             \
-    X(APPEND, "Append", append_ops)                          \
-    X(SEQUENCE, "Sequence", sequence_ops)                    \
-    X(CONSUMER, "Consumer", consumer_ops)                    \
-    X(SPLIT, "Split", row_by_row_ops)                        \
-    X(TRIGGER, "Trigger", trigger_ops)                       \
-    X(WRITE, "Write", write_ops)                             \
-    X(MOTION, "Motion", motion_ops)                          \
-    X(SORT, "Sort", sort_ops)                                \
+#define PHYSICAL_OPERATORS(X)                             \
+    X(TABLE_SCAN, "TableScan", scan_ops)                  \
+    X(INDEX_SCAN, "IndexScan", scan_ops)                  \
+    X(INDEX_ONLY_SCAN, "IndexOnlyScan", scan_ops)         \
+    X(BITMAP_SCAN, "BitmapScan", scan_ops)                \
+    X(VALUES, "Values", computed_ops)                     \
+    X(FUNCTION, "Function", computed_ops)                 \
+    X(FILTER, "Filter", row_by_row_ops)                   \
+    X(PROJECT, "Project", row_by_row_ops)                 \
+    X(ASSERT, "Assert", row_by_row_ops)                   \
+    X(HASH_JOIN, "HashJoin", join_ops)                    \
+    X(MERGE_JOIN, "MergeJoin", join_ops)                  \
+    X(NESTED_LOOP, "NestedLoop", join_ops)                \
+    X(HASH_AGGREGATE, "HashAggregate", aggregate_ops)     \
+    X(STREAM_AGGREGATE, "StreamAggregate", aggregate_ops) \
+    X(WINDOW, "Window", window_ops)                       \
+    X(LIMIT, "Limit", limit_ops)                          \
+    X(APPEND, "Append", append_ops)                       \
+    X(SEQUENCE, "Sequence", sequence_ops)                 \
+    X(CONSUMER, "Consumer", consumer_ops)                 \
+    X(SPLIT, "Split", row_by_row_ops)                     \
+    X(TRIGGER, "Trigger", trigger_ops)                    \
+    X(WRITE, "Write", write_ops)                          \
+    X(MOTION, "Motion", motion_ops)                       \
+    X(SORT, "Sort", sort_ops)                             \
     X(MATERIALIZE, "Materialize", materialize_ops)
 
 typedef enum PhysicalOperator {

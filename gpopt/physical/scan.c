@@ -13,8 +13,9 @@ static void prune_partitions(Optimizer *opt, ScanFacts *facts)
     const Table *table = facts->get->table;
     PartitionedScan scan = { table->relation, table->by_place };
     double all = partition_leaf_count(table->relation);
-    const Scalar *filter =
-        optimizer_discourages(opt, FEATURE_PARTITION_SELECTION) ? scalar_bool(opt->pool, true) : facts->get->predicate;
+    const Scalar *filter = optimizer_discourages(opt, FEATURE_PARTITION_SELECTION)
+                               ? scalar_bool(opt->pool, true)
+                               : facts->get->predicate;
 
     if (opt->settings->can.listed_partitions && table->relation->partitions.count) {
         facts->leaves = partition_prune(opt->pool, scan, filter);
@@ -75,8 +76,9 @@ static void add_index_scans(Memo *memo, const Member *member, const ScanFacts *f
     Optimizer *opt = memo->opt;
     const Expr *get = facts->get;
     IndexSearch search = index_match(opt, get, index, facts->conjuncts, false);
-    bool covering = opt->settings->can.index_only_scan &&
-                    index_returns(get, index, bitset_union(opt->arena, member->group->needed, get->props.reads));
+    bool covering =
+        opt->settings->can.index_only_scan &&
+        index_returns(get, index, bitset_union(opt->arena, member->group->needed, get->props.reads));
     bool useful_alone = opt->settings->can.ordered_index_scan && index->can_order && !facts->leaf_count;
 
     if (get->probed ? !bitset_overlaps(build_and(opt, search.conjuncts)->columns, get->props.outer)
@@ -85,8 +87,9 @@ static void add_index_scans(Memo *memo, const Member *member, const ScanFacts *f
 
     /* A GiST index may return rows that do not match. */
     ScanPath path = { facts, bitmap_of_search(opt, facts, search),
-                      .filter = index->kind == INDEX_GIST ? facts->conjuncts
-                                                          : conjuncts_without(opt, facts->conjuncts, search.conjuncts) };
+                      .filter = index->kind == INDEX_GIST
+                                    ? facts->conjuncts
+                                    : conjuncts_without(opt, facts->conjuncts, search.conjuncts) };
     note_index_features(memo, add_scan(memo, member, PLAN_INDEX_SCAN, path));
     if (covering)
         note_index_features(memo, add_scan(memo, member, PLAN_INDEX_ONLY_SCAN, path));
@@ -98,7 +101,8 @@ static void add_indexed_scans(Memo *memo, const Member *member, const ScanFacts 
     const MdRelation *relation = facts->get->table->relation;
 
     /* An append-only table can fetch rows only in the order in which it stores them. */
-    for (uint32_t number = 0; number < relation->indexes.count && relation->storage == STORAGE_HEAP; number++) {
+    for (uint32_t number = 0; number < relation->indexes.count && relation->storage == STORAGE_HEAP;
+         number++) {
         const MdIndex *index = index_of_scan(opt, facts->get, number);
 
         if (index && (index->kind == INDEX_BTREE || index->kind == INDEX_GIST || index->kind == INDEX_HASH))
@@ -108,7 +112,9 @@ static void add_indexed_scans(Memo *memo, const Member *member, const ScanFacts 
     const Bitmap *bitmap = bitmap_find(memo, facts, facts->conjuncts);
     if (bitmap)
         note_index_features(memo, add_scan(memo, member, PLAN_BITMAP_SCAN,
-                                           (ScanPath){ facts, bitmap, .filter = conjuncts_without(opt, facts->conjuncts, bitmap->decided) }));
+                                           (ScanPath){ facts, bitmap,
+                                                       .filter = conjuncts_without(opt, facts->conjuncts,
+                                                                                   bitmap->decided) }));
 }
 
 static void implement_get(Memo *memo, const Member *member)
@@ -121,8 +127,9 @@ static void implement_get(Memo *memo, const Member *member)
         return;
     }
     if (!get->probed)
-        physical_uses(memo, add_scan(memo, member, PLAN_TABLE_SCAN, (ScanPath){ facts, .filter = facts->conjuncts }),
-                      facts->leaf_count ? FEATURE_DYNAMIC_TABLE_SCAN : FEATURE_TABLE_SCAN);
+        physical_uses(
+            memo, add_scan(memo, member, PLAN_TABLE_SCAN, (ScanPath){ facts, .filter = facts->conjuncts }),
+            facts->leaf_count ? FEATURE_DYNAMIC_TABLE_SCAN : FEATURE_TABLE_SCAN);
     if (get->table->relation->indexes.count && !get->table->foreign)
         add_indexed_scans(memo, member, facts);
 }
@@ -135,8 +142,9 @@ static void filter_within_scan(Memo *memo, const Member *member)
     const Expr *select = member->expr;
 
     if (get->op == OP_GET && !(select->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY)))
-        memo_add(memo, member->group,
-                 build_get_where(memo->opt, get, scalar_and2(memo->opt->pool, get->predicate, select->predicate)));
+        memo_add(
+            memo, member->group,
+            build_get_where(memo->opt, get, scalar_and2(memo->opt->pool, get->predicate, select->predicate)));
 }
 
 const Rule scan_rules[] = {
@@ -170,8 +178,8 @@ static bool scan_deliver(Memo *memo, Plan *plan)
     const IndexSearch *search = path->searched ? &path->searched->search : NULL;
 
     plan->distribution = path->facts->distribution;
-    if (plan->requirement->order && search && plan->physical->op != PLAN_BITMAP_SCAN && search->index->can_order &&
-        !search->has_list && !path->facts->leaf_count)
+    if (plan->requirement->order && search && plan->physical->op != PLAN_BITMAP_SCAN &&
+        search->index->can_order && !search->has_list && !path->facts->leaf_count)
         choose_direction(memo->opt, plan);
     return true;
 }
@@ -183,12 +191,14 @@ static double index_cost(Memo *memo, const Plan *plan, double rows, double searc
     const Bitmap *searched = plan->physical->scan->searched;
     Volume found = { rows * fmin(searched->selectivity, facts->kept), facts->stored_width };
     double keys = searched->search.conditions.count;
-    double skipping = cost_filter(model, fmax(rows * fmin(searched->visited, facts->kept) - found.rows, 0), keys);
+    double skipping =
+        cost_filter(model, fmax(rows * fmin(searched->visited, facts->kept) - found.rows, 0), keys);
 
     if (plan->physical->op == PLAN_INDEX_SCAN)
         return skipping + cost_index_scan(model, found, keys, searches);
-    return skipping + cost_index_only_scan(model, found, keys, searches,
-                                           stats_visible_fraction(memo->opt->catalog, facts->get->table->relation));
+    return skipping +
+           cost_index_only_scan(model, found, keys, searches,
+                                stats_visible_fraction(memo->opt->catalog, facts->get->table->relation));
 }
 
 static double scan_cost(Memo *memo, Plan *plan)
@@ -204,9 +214,11 @@ static double scan_cost(Memo *memo, Plan *plan)
     double filtering = cost_filter(model, tested, path->filter.count);
 
     if (!path->searched)
-        return opening + filtering + cost_scan(model, (Volume){ tested, facts->stored_width }, plan_volume(plan));
+        return opening + filtering +
+               cost_scan(model, (Volume){ tested, facts->stored_width }, plan_volume(plan));
     if (plan->physical->op == PLAN_BITMAP_SCAN) /* which must finish its searches before it returns a row */
-        return opening + filtering + bitmap_cost(model, facts, path->searched, plan->distribution.share * selected);
+        return opening + filtering +
+               bitmap_cost(model, facts, path->searched, plan->distribution.share * selected);
     return opening + filtering + index_cost(memo, plan, rows, path->searched->probes);
 }
 

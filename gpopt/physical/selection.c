@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-/* A selector is taken to save at least this share of a scan. It costs little, and estimates are often high. */
+/* A selector is taken to save at least this share of a scan. It costs little, and estimates are often high.
+ */
 static const double LEAST_SAVING = 0.1;
 /* Selectors per join. Each adds requirements to every group on the way to its scan. */
 enum { SELECTION_LIMIT = 64 };
@@ -19,13 +20,16 @@ static double estimate_kept(const Physical *join, const Expr *get)
     const Group *scanned = member->inputs[member->inputs[0] == chooser];
     double leaves = partition_leaf_count(get->table->relation);
     double scattered = 1 - pow(1 - 1 / leaves, chooser->rows);
-    double matched = stats_rows(stats_join(JOIN_SEMI, scanned->stats, chooser->stats, member->expr->predicate)) / scanned->rows;
+    double matched =
+        stats_rows(stats_join(JOIN_SEMI, scanned->stats, chooser->stats, member->expr->predicate)) /
+        scanned->rows;
 
     return fmin(fmin(scattered, 1 / leaves + sqrt(matched)), 1 - LEAST_SAVING);
 }
 
 /* The join's predicate in terms of the scan's keys, as far as a selector can use it. */
-static const Scalar *selecting_predicate(Optimizer *opt, const Physical *join, const Group *scanned, const Expr *get)
+static const Scalar *selecting_predicate(Optimizer *opt, const Physical *join, const Group *scanned,
+                                         const Expr *get)
 {
     const Scalar *predicate = join->member->expr->predicate;
     ColSet known = group_props(join->inputs[join_selecting_input(join)])->outputs;
@@ -44,10 +48,12 @@ static const Scalar *selecting_predicate(Optimizer *opt, const Physical *join, c
     }
     if (bitset_is_empty(to_keys.columns))
         return NULL;
-    predicate = partition_selection_predicate(opt->pool, (PartitionedScan){ get->table->relation, get->table->by_place },
+    predicate = partition_selection_predicate(opt->pool,
+                                              (PartitionedScan){ get->table->relation, get->table->by_place },
                                               substitute_in_scalar(opt, predicate, &to_keys), known);
-    return predicate && bitset_overlaps(predicate->columns, known) && !(predicate->traits & TRAIT_SUBQUERY) ? predicate
-                                                                                                            : NULL;
+    return predicate && bitset_overlaps(predicate->columns, known) && !(predicate->traits & TRAIT_SUBQUERY)
+               ? predicate
+               : NULL;
 }
 
 static uint32_t selection_id(Memo *memo, const Physical *join, const Expr *get, const Scalar *predicate)
@@ -58,7 +64,8 @@ static uint32_t selection_id(Memo *memo, const Physical *join, const Expr *get, 
     for (uint32_t id = 0; id < memo->selections.count; id++) {
         Selection known = memo->selections.items[id];
 
-        if (known.predicate == predicate && known.get->table == get->table && fabs(known.kept - kept) < kept / 4)
+        if (known.predicate == predicate && known.get->table == get->table &&
+            fabs(known.kept - kept) < kept / 4)
             return id;
     }
     vector_push(memo->opt->arena, &memo->selections, (Selection){ get, predicate, kept });
@@ -79,7 +86,8 @@ static bool may_select(const Optimizer *opt, const Physical *join, const Group *
         return false;
     return !group_is_correlated(join->inputs[join_selecting_input(join)]) &&
            !optimizer_discourages(opt, FEATURE_PARTITION_SELECTION) &&
-           !optimizer_discourages(opt, FEATURE_PARTITION_PROPAGATION) && rule_is_enabled(opt, RULE_SELECT_PARTITIONS);
+           !optimizer_discourages(opt, FEATURE_PARTITION_PROPAGATION) &&
+           rule_is_enabled(opt, RULE_SELECT_PARTITIONS);
 }
 
 void join_add_selecting_copy(Memo *memo, const Physical *join)
@@ -94,7 +102,8 @@ void join_add_selecting_copy(Memo *memo, const Physical *join)
         return;
     for (uint32_t i = 0; i < scanned->key_sources.count && bitset_count(selections) < SELECTION_LIMIT; i++) {
         const Expr *get = scanned->key_sources.items[i].get;
-        const Scalar *predicate = bitset_has(tables, get->table->id) ? NULL : selecting_predicate(opt, join, scanned, get);
+        const Scalar *predicate =
+            bitset_has(tables, get->table->id) ? NULL : selecting_predicate(opt, join, scanned, get);
 
         tables = bitset_add(opt->arena, tables, get->table->id);
         if (predicate)

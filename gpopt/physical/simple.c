@@ -5,7 +5,8 @@ static bool computed_deliver(Memo *memo, Plan *plan)
 {
     const Expr *expr = plan_expr(plan);
 
-    plan->distribution = distribution_plain(memo->opt, memo->opt->settings->can.motions ? PLACED_UNIVERSAL : PLACED_SINGLE);
+    plan->distribution =
+        distribution_plain(memo->opt, memo->opt->settings->can.motions ? PLACED_UNIVERSAL : PLACED_SINGLE);
     if (plan->physical->op == PLAN_FUNCTION)
         return true;
     if (!expr->row_count || (expr->row_count == 1 && expr->op == OP_VALUES))

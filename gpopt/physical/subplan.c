@@ -6,14 +6,16 @@ void plan_settle_placement(Plan *plan)
     Placement *placement = &plan->distribution.placement;
 
     if (*placement == PLACED_UNIVERSAL && traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY))
-        *placement = plan->requirement->distribution->kind == GOAL_REPLICATED ? PLACED_REPLICATED : PLACED_SINGLE;
+        *placement =
+            plan->requirement->distribution->kind == GOAL_REPLICATED ? PLACED_REPLICATED : PLACED_SINGLE;
     if (*placement == PLACED_REPLICATED && traits & (TRAIT_VOLATILE | TRAIT_ORDER_DEPENDENT))
         *placement = PLACED_TAINTED;
 }
 
 void subplan_require(Memo *memo, const Plan *host, const Group *body, Requirement *requirement)
 {
-    requirement->distribution = goal_plain(host->distribution.placement == PLACED_SINGLE ? GOAL_SINGLE : GOAL_REPLICATED);
+    requirement->distribution =
+        goal_plain(host->distribution.placement == PLACED_SINGLE ? GOAL_SINGLE : GOAL_REPLICATED);
     if (!group_is_correlated(body) && memo->opt->settings->can.motions)
         requirement->rewind = REWIND_STORED;
 }
@@ -23,7 +25,8 @@ void subplans_taint(Plan *host)
     const Plan **subplans = host->inputs + host->physical->input_count;
 
     for (uint32_t i = 0; i < physical_subplan_count(host->physical); i++)
-        if (host->distribution.placement == PLACED_REPLICATED && subplans[i]->distribution.placement == PLACED_TAINTED)
+        if (host->distribution.placement == PLACED_REPLICATED &&
+            subplans[i]->distribution.placement == PLACED_TAINTED)
             host->distribution.placement = PLACED_TAINTED;
 }
 

@@ -17,7 +17,8 @@ static const DistributionGoal *goal_of_write(Optimizer *opt, const Dml *dml)
     const MdRelation *relation = dml->relation;
     bool only_inserts = dml->kind == DML_INSERT || dml->kind == DML_CREATE;
 
-    if (!opt->settings->can.motions || relation->policy == POLICY_COORDINATOR || relation->policy == POLICY_UNIVERSAL)
+    if (!opt->settings->can.motions || relation->policy == POLICY_COORDINATOR ||
+        relation->policy == POLICY_UNIVERSAL)
         return goal_plain(GOAL_SINGLE);
     if (relation->policy == POLICY_HASH && relation->distribution_columns.count &&
         (only_inserts || dml_changes_any(dml, relation->distribution_columns)))

@@ -5,8 +5,9 @@
 const DistributionGoal *goal_plain(GoalKind kind)
 {
     static const DistributionGoal goals[] = {
-        { GOAL_ANY, NO_COLUMN },    { GOAL_ONCE, NO_COLUMN },   { GOAL_SINGLE, NO_COLUMN }, { GOAL_REPLICATED, NO_COLUMN },
-        { GOAL_SPREAD, NO_COLUMN }, { GOAL_HASHED, NO_COLUMN }, { GOAL_GROUPED, NO_COLUMN },
+        { GOAL_ANY, NO_COLUMN },        { GOAL_ONCE, NO_COLUMN },   { GOAL_SINGLE, NO_COLUMN },
+        { GOAL_REPLICATED, NO_COLUMN }, { GOAL_SPREAD, NO_COLUMN }, { GOAL_HASHED, NO_COLUMN },
+        { GOAL_GROUPED, NO_COLUMN },
     };
     return &goals[kind];
 }
@@ -37,7 +38,8 @@ static const DistributionGoal *intern(Optimizer *opt, DistributionGoal model)
 
 const DistributionGoal *goal_with_keys(Optimizer *opt, GoalKind kind, HashKeyList keys)
 {
-    return keys.count ? intern(opt, (DistributionGoal){ kind, NO_COLUMN, keys.count, keys.items }) : goal_plain(kind);
+    return keys.count ? intern(opt, (DistributionGoal){ kind, NO_COLUMN, keys.count, keys.items })
+                      : goal_plain(kind);
 }
 
 const DistributionGoal *goal_at_home(Optimizer *opt, GoalKind kind, ColId segment_id)
@@ -58,8 +60,8 @@ const DistributionGoal *goal_grouped_by(Optimizer *opt, ColList columns)
     return goal_with_keys(opt, GOAL_GROUPED, keys);
 }
 
-const DistributionGoal *goal_over(Optimizer *opt, const Equivalences *equivalences, const DistributionGoal *goal,
-                                  ColSet columns)
+const DistributionGoal *goal_over(Optimizer *opt, const Equivalences *equivalences,
+                                  const DistributionGoal *goal, ColSet columns)
 {
     HashKeyList keys = { 0 };
     uint32_t same = 0;
@@ -89,7 +91,8 @@ static bool families_agree(Optimizer *opt, HashKey key, Oid other)
         return true;
 
     const MdType *type = md_type(opt->catalog, column_scalar(opt, key.term)->type);
-    return type && (key.family == type->distribution_family || key.family == type->legacy_distribution_family) &&
+    return type &&
+           (key.family == type->distribution_family || key.family == type->legacy_distribution_family) &&
            (other == type->distribution_family || other == type->legacy_distribution_family);
 }
 
@@ -103,8 +106,8 @@ int hash_key_find(Optimizer *opt, const Equivalences *equivalences, HashKey key,
     return -1;
 }
 
-const DistributionGoal *goal_within(Optimizer *opt, const Equivalences *equivalences, const DistributionGoal *goal,
-                                    const DistributionGoal *grouped)
+const DistributionGoal *goal_within(Optimizer *opt, const Equivalences *equivalences,
+                                    const DistributionGoal *goal, const DistributionGoal *grouped)
 {
     HashKeyList keys = { 0 };
 
@@ -126,7 +129,8 @@ const DistributionGoal *goal_within(Optimizer *opt, const Equivalences *equivale
     return keys.count ? goal_with_keys(opt, goal->kind, keys) : NULL;
 }
 
-static bool is_hashed_on(const Equivalences *equivalences, const Distribution *delivered, const DistributionGoal *goal)
+static bool is_hashed_on(const Equivalences *equivalences, const Distribution *delivered,
+                         const DistributionGoal *goal)
 {
     if (delivered->key_count != goal->key_count)
         return false;
@@ -174,12 +178,14 @@ bool distribution_satisfies(Optimizer *opt, const Equivalences *equivalences, co
 
 Distribution distribution_plain(const Optimizer *opt, Placement placement)
 {
-    return (Distribution){ placement, .share = placement == PLACED_SPREAD ? 1.0 / opt->settings->segments : 1 };
+    return (Distribution){ placement,
+                           .share = placement == PLACED_SPREAD ? 1.0 / opt->settings->segments : 1 };
 }
 
 HashKeyList relation_hash_keys(Optimizer *opt, const MdRelation *relation, const ColId *columns)
 {
-    bool has_families = opt->settings->hash_families != HASH_FAMILIES_IGNORED && relation->distribution_families.count;
+    bool has_families =
+        opt->settings->hash_families != HASH_FAMILIES_IGNORED && relation->distribution_families.count;
     HashKeyList keys = { 0 };
 
     for (uint32_t i = 0; i < relation->distribution_columns.count; i++) {
@@ -194,8 +200,9 @@ HashKeyList relation_hash_keys(Optimizer *opt, const MdRelation *relation, const
 Distribution distribution_of_table(Optimizer *opt, const Table *table)
 {
     static const Placement placements[] = {
-        [POLICY_HASH] = PLACED_SPREAD,        [POLICY_RANDOM] = PLACED_SPREAD,       [POLICY_REPLICATED] = PLACED_REPLICATED,
-        [POLICY_COORDINATOR] = PLACED_SINGLE, [POLICY_UNIVERSAL] = PLACED_UNIVERSAL,
+        [POLICY_HASH] = PLACED_SPREAD,           [POLICY_RANDOM] = PLACED_SPREAD,
+        [POLICY_REPLICATED] = PLACED_REPLICATED, [POLICY_COORDINATOR] = PLACED_SINGLE,
+        [POLICY_UNIVERSAL] = PLACED_UNIVERSAL,
     };
     const MdRelation *relation = table->relation;
 

@@ -52,12 +52,13 @@ const DistributionGoal *goal_at_home(Optimizer *opt, GoalKind kind, ColId segmen
 /* GOAL_GROUPED on those of the columns that can be hashed. */
 const DistributionGoal *goal_grouped_by(Optimizer *opt, ColList columns);
 
-/* The goal for an input with these columns, whose distribution an operator hands on; NULL if there is none. */
-const DistributionGoal *goal_over(Optimizer *opt, const Equivalences *equivalences, const DistributionGoal *goal,
-                                  ColSet columns);
+/* The goal for an input with these columns, whose distribution an operator hands on; NULL if there is none.
+ */
+const DistributionGoal *goal_over(Optimizer *opt, const Equivalences *equivalences,
+                                  const DistributionGoal *goal, ColSet columns);
 /* A goal that meets both `goal` and the GOAL_GROUPED `grouped`, in the latter's terms; or NULL. */
-const DistributionGoal *goal_within(Optimizer *opt, const Equivalences *equivalences, const DistributionGoal *goal,
-                                    const DistributionGoal *grouped);
+const DistributionGoal *goal_within(Optimizer *opt, const Equivalences *equivalences,
+                                    const DistributionGoal *goal, const DistributionGoal *grouped);
 
 /* The index of the candidate whose equal values `key` puts on one segment, or -1. */
 int hash_key_find(Optimizer *opt, const Equivalences *equivalences, HashKey key, const HashKey *candidates,

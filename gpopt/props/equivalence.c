@@ -37,7 +37,8 @@ bool order_satisfies(const Equivalences *equivalences, const Order *delivered, c
         SortKey has = delivered->keys[i];
         SortKey wants = wanted->keys[i];
 
-        if (has.op != wants.op || has.nulls_first != wants.nulls_first || !collations_agree(has.collation, wants.collation) ||
+        if (has.op != wants.op || has.nulls_first != wants.nulls_first ||
+            !collations_agree(has.collation, wants.collation) ||
             !terms_are_equivalent(equivalences, has.column, wants.column))
             return false;
     }
@@ -100,7 +101,8 @@ Equivalences equivalences_derive(Optimizer *opt, const Expr *expr, const Equival
     Equivalences classes = { 0 };
 
     /* A trigger may change any value. */
-    if (expr->op == OP_UNION_ALL || expr->op == OP_TRIGGER || (expr->op == OP_JOIN && expr->join_kind == JOIN_FULL))
+    if (expr->op == OP_UNION_ALL || expr->op == OP_TRIGGER ||
+        (expr->op == OP_JOIN && expr->join_kind == JOIN_FULL))
         return classes;
     needed = bitset_union(opt->arena, needed, expr->props.reads);
     if (left)

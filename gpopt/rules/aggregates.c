@@ -9,18 +9,26 @@ static const double EAGER_ROWS = 1000;
 
 static bool is_polymorphic(Oid type)
 {
-    enum { ANYELEMENT = 2283, ANYNONARRAY = 2776, ANYENUM = 3500, ANYRANGE = 3831, ANYCOMPATIBLE = 5077, ANYCOMPATIBLERANGE = 5080 };
+    enum {
+        ANYELEMENT = 2283,
+        ANYNONARRAY = 2776,
+        ANYENUM = 3500,
+        ANYRANGE = 3831,
+        ANYCOMPATIBLE = 5077,
+        ANYCOMPATIBLERANGE = 5080
+    };
 
-    return type == TYPE_ANYARRAY || type == ANYELEMENT || type == ANYNONARRAY || type == ANYENUM || type == ANYRANGE ||
-           (type >= ANYCOMPATIBLE && type <= ANYCOMPATIBLERANGE);
+    return type == TYPE_ANYARRAY || type == ANYELEMENT || type == ANYNONARRAY || type == ANYENUM ||
+           type == ANYRANGE || (type >= ANYCOMPATIBLE && type <= ANYCOMPATIBLERANGE);
 }
 
 bool aggregate_can_split(Optimizer *opt, const Scalar *call)
 {
     const MdAggregate *aggregate = md_aggregate(opt->catalog, call->op);
 
-    return aggregate && aggregate->splittable && !aggregate->ordered && !is_polymorphic(aggregate->state_type) &&
-           !call->aggregate.distinct && !call->aggregate.order_count && !call->aggregate.direct_count;
+    return aggregate && aggregate->splittable && !aggregate->ordered &&
+           !is_polymorphic(aggregate->state_type) && !call->aggregate.distinct &&
+           !call->aggregate.order_count && !call->aggregate.direct_count;
 }
 
 void aggregate_split(Optimizer *opt, Projection item, ProjectionList *lower, ProjectionList *upper)
@@ -29,11 +37,13 @@ void aggregate_split(Optimizer *opt, Projection item, ProjectionList *lower, Pro
     Scalar first = *item.value;
     Scalar second = *item.value;
 
-    first.aggregate.stage = stage == STAGE_NORMAL || stage == STAGE_PARTIAL ? STAGE_PARTIAL : STAGE_INTERMEDIATE;
+    first.aggregate.stage =
+        stage == STAGE_NORMAL || stage == STAGE_PARTIAL ? STAGE_PARTIAL : STAGE_INTERMEDIATE;
     first.type = md_aggregate(opt->catalog, first.op)->state_type;
 
     const Scalar *state = build_item(opt, lower, "state", scalar_intern(opt->pool, &first));
-    second.aggregate = (AggregateCall){ stage == STAGE_NORMAL || stage == STAGE_FINAL ? STAGE_FINAL : STAGE_INTERMEDIATE };
+    second.aggregate =
+        (AggregateCall){ stage == STAGE_NORMAL || stage == STAGE_FINAL ? STAGE_FINAL : STAGE_INTERMEDIATE };
     second.args = &state;
     second.count = 1;
     vector_push(opt->arena, upper, (Projection){ item.column, scalar_intern(opt->pool, &second) });
@@ -51,8 +61,11 @@ bool aggregates_split(Optimizer *opt, const Expr *group_by, ProjectionList *lowe
 
 const Expr *build_partial_group_by(Optimizer *opt, const Expr *input, ColList keys, ProjectionList calls)
 {
-    return build_expr(
-        opt, &(Expr){ .op = OP_GROUP_BY, .per_segment = true, .inputs = one_input(opt, input), .columns = keys, .items = calls });
+    return build_expr(opt, &(Expr){ .op = OP_GROUP_BY,
+                                    .per_segment = true,
+                                    .inputs = one_input(opt, input),
+                                    .columns = keys,
+                                    .items = calls });
 }
 
 static bool finishes_partial(const Member *member)
@@ -72,10 +85,12 @@ static void split_aggregate(Memo *memo, const Member *member)
     ProjectionList upper = { 0 };
 
     if (!opt->settings->can.motions || expr->per_segment || finishes_partial(member) ||
-        optimizer_discourages(opt, FEATURE_MULTI_STAGE_AGGREGATE) || !aggregates_split(opt, expr, &lower, &upper))
+        optimizer_discourages(opt, FEATURE_MULTI_STAGE_AGGREGATE) ||
+        !aggregates_split(opt, expr, &lower, &upper))
         return;
     memo_add(memo, member->group,
-             build_group_by(opt, build_partial_group_by(opt, member_input(member, 0), expr->columns, lower), expr->columns, upper));
+             build_group_by(opt, build_partial_group_by(opt, member_input(member, 0), expr->columns, lower),
+                            expr->columns, upper));
 }
 
 /* A left join pads with a NULL state where it padded with NULL values. That is the same only to a call that
@@ -85,8 +100,9 @@ static bool ignores_padding(Optimizer *opt, const Scalar *call, ColSet padded)
     const MdType *type = call->count == 1 ? md_type(opt->catalog, call->args[0]->type) : NULL;
 
     return type && scalar_is_null_when(opt->pool, call->args[0], padded) &&
-           (call->op == AGGREGATE_COUNT_VALUES || call->op == type->sum_aggregate || call->op == type->avg_aggregate ||
-            call->op == type->min_aggregate || call->op == type->max_aggregate);
+           (call->op == AGGREGATE_COUNT_VALUES || call->op == type->sum_aggregate ||
+            call->op == type->avg_aggregate || call->op == type->min_aggregate ||
+            call->op == type->max_aggregate);
 }
 
 /* The side's rows that the join would drop are aggregated too, so the arguments must not fail. */
@@ -95,13 +111,15 @@ static bool may_aggregate_side(Optimizer *opt, const Expr *group_by, const Membe
     JoinKind kind = join->expr->join_kind;
     ColSet outputs = group_props(join->inputs[side])->outputs;
 
-    if (kind == JOIN_FULL || (side && kind != JOIN_INNER && kind != JOIN_LEFT) || join_is_lateral(join->expr) ||
-        join->expr->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) || join->inputs[side]->rows < EAGER_ROWS)
+    if (kind == JOIN_FULL || (side && kind != JOIN_INNER && kind != JOIN_LEFT) ||
+        join_is_lateral(join->expr) || join->expr->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) ||
+        join->inputs[side]->rows < EAGER_ROWS)
         return false;
     for (uint32_t i = 0; i < group_by->items.count; i++) {
         const Scalar *call = group_by->items.items[i].value;
 
-        if (!bitset_is_subset(call->columns, outputs) || call->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY | TRAIT_MAY_FAIL) ||
+        if (!bitset_is_subset(call->columns, outputs) ||
+            call->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY | TRAIT_MAY_FAIL) ||
             (side && kind == JOIN_LEFT && !ignores_padding(opt, call, outputs)))
             return false;
     }
@@ -113,7 +131,8 @@ static void aggregate_side(Memo *memo, const Member *member, const Member *join,
     Optimizer *opt = memo->opt;
     const Expr *expr = member->expr;
     const Group *input = join->inputs[side];
-    ColSet read = bitset_union(opt->arena, columns_as_set(opt, expr->columns), join->expr->predicate->columns);
+    ColSet read =
+        bitset_union(opt->arena, columns_as_set(opt, expr->columns), join->expr->predicate->columns);
     ColSet keys = bitset_intersect(opt->arena, read, group_props(input)->outputs);
     const Expr *sides[] = { member_input(join, 0), member_input(join, 1) };
     ProjectionList lower = { 0 };
@@ -125,7 +144,8 @@ static void aggregate_side(Memo *memo, const Member *member, const Member *join,
         return;
     sides[side] = build_partial_group_by(opt, sides[side], columns_as_list(opt, keys), lower);
     memo_add(memo, member->group,
-             build_group_by(opt, build_join(opt, join->expr->join_kind, sides[0], sides[1], join->expr->predicate),
+             build_group_by(opt,
+                            build_join(opt, join->expr->join_kind, sides[0], sides[1], join->expr->predicate),
                             expr->columns, upper));
 }
 

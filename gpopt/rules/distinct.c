@@ -13,7 +13,8 @@ static ScalarList distinct_arguments(Optimizer *opt, const Expr *group_by)
 
         if (!call->aggregate.distinct)
             continue;
-        if (call->count != 1 || call->aggregate.order_count || call->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) ||
+        if (call->count != 1 || call->aggregate.order_count ||
+            call->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) ||
             !collations_agree(call->collation, call->args[0]->collation))
             return (ScalarList){ 0 };
         while (known < arguments.count && arguments.items[known] != call->args[0])
@@ -37,7 +38,8 @@ static void group_by_distinct_argument(Memo *memo, const Member *member)
     for (uint32_t i = 0; i < expr->items.count && arguments.count == 1; i++) {
         const Scalar *call = expr->items.items[i].value;
 
-        if (!call->aggregate.distinct && !(opt->settings->can.mixed_aggregate_stages && aggregate_can_split(opt, call)))
+        if (!call->aggregate.distinct &&
+            !(opt->settings->can.mixed_aggregate_stages && aggregate_can_split(opt, call)))
             return;
     }
     if (arguments.count != 1)
@@ -55,14 +57,17 @@ static void group_by_distinct_argument(Memo *memo, const Member *member)
         }
         plain.aggregate.distinct = false;
         plain.args = &value;
-        vector_push(opt->arena, &upper, (Projection){ expr->items.items[i].column, scalar_intern(opt->pool, &plain) });
+        vector_push(opt->arena, &upper,
+                    (Projection){ expr->items.items[i].column, scalar_intern(opt->pool, &plain) });
     }
     vector_push(opt->arena, &keys, value->column);
-    memo_add(memo, member->group, build_group_by(opt, build_group_by(opt, input, keys, lower), expr->columns, upper));
+    memo_add(memo, member->group,
+             build_group_by(opt, build_group_by(opt, input, keys, lower), expr->columns, upper));
 }
 
 /* The calls that are DISTINCT over this argument, or for NULL the ones that are not DISTINCT. */
-static ProjectionList calls_over(Optimizer *opt, const Expr *group_by, const Scalar *argument, const Substitution *renaming)
+static ProjectionList calls_over(Optimizer *opt, const Expr *group_by, const Scalar *argument,
+                                 const Substitution *renaming)
 {
     ProjectionList calls = { 0 };
 
@@ -70,12 +75,14 @@ static ProjectionList calls_over(Optimizer *opt, const Expr *group_by, const Sca
         Projection item = group_by->items.items[i];
 
         if (argument == (item.value->aggregate.distinct ? item.value->args[0] : NULL))
-            vector_push(opt->arena, &calls, (Projection){ item.column, substitute_in_scalar(opt, item.value, renaming) });
+            vector_push(opt->arena, &calls,
+                        (Projection){ item.column, substitute_in_scalar(opt, item.value, renaming) });
     }
     return calls;
 }
 
-static const Expr *join_aggregated_copy(Optimizer *opt, const Expr *joined, const Expr *group_by, const Scalar *argument)
+static const Expr *join_aggregated_copy(Optimizer *opt, const Expr *joined, const Expr *group_by,
+                                        const Scalar *argument)
 {
     Substitution renaming = { 0 };
     const Expr *copy = expr_copy(opt, expr_input(group_by, 0), &renaming);
@@ -86,11 +93,13 @@ static const Expr *join_aggregated_copy(Optimizer *opt, const Expr *joined, cons
         ColId key = group_by->columns.items[i];
 
         vector_push(opt->arena, &keys, substitute_column(&renaming, key));
-        vector_push(opt->arena, &on, columns_equal(opt, key, keys.items[i], !bitset_has(group_by->props.not_null, key)));
+        vector_push(opt->arena, &on,
+                    columns_equal(opt, key, keys.items[i], !bitset_has(group_by->props.not_null, key)));
         if (!on.items[i])
             return NULL;
     }
-    return build_join(opt, JOIN_INNER, joined, build_group_by(opt, copy, keys, calls_over(opt, group_by, argument, &renaming)),
+    return build_join(opt, JOIN_INNER, joined,
+                      build_group_by(opt, copy, keys, calls_over(opt, group_by, argument, &renaming)),
                       build_and(opt, on));
 }
 
@@ -103,14 +112,17 @@ static void join_distinct_aggregates(Memo *memo, const Member *member)
     const Expr *input = expr_input(expr, 0);
     ScalarList arguments = member->made_by ? (ScalarList){ 0 } : distinct_arguments(opt, expr);
 
-    if (arguments.count < 2 || !expr_is_repeatable(input) || expr->props.traits & (TRAIT_CONSUMER | TRAIT_SUBQUERY))
+    if (arguments.count < 2 || !expr_is_repeatable(input) ||
+        expr->props.traits & (TRAIT_CONSUMER | TRAIT_SUBQUERY))
         return;
 
     ProjectionList plain = calls_over(opt, expr, NULL, &(Substitution){ 0 });
-    ProjectionList first = plain.count ? plain : calls_over(opt, expr, arguments.items[0], &(Substitution){ 0 });
+    ProjectionList first =
+        plain.count ? plain : calls_over(opt, expr, arguments.items[0], &(Substitution){ 0 });
     const Expr *joined = build_group_by(opt, member_input(member, 0), expr->columns, first);
     for (uint32_t i = !plain.count; i < arguments.count && joined; i++)
-        joined = expr_may_copy(opt, input) ? join_aggregated_copy(opt, joined, expr, arguments.items[i]) : NULL;
+        joined =
+            expr_may_copy(opt, input) ? join_aggregated_copy(opt, joined, expr, arguments.items[i]) : NULL;
     if (joined)
         memo_add(memo, member->group, joined);
 }

@@ -26,7 +26,8 @@ static bool concerns(const Hint *hint, const Physical *physical)
 {
     if (!physical->member || hint->aliases != group_props(physical->member->group)->aliases)
         return false;
-    return hint->kind == HINT_SCAN ? is_scan(physical) : hint->kind != HINT_ROWS && physical_ops(physical->op) == &join_ops;
+    return hint->kind == HINT_SCAN ? is_scan(physical)
+                                   : hint->kind != HINT_ROWS && physical_ops(physical->op) == &join_ops;
 }
 
 static bool follows(const Hint *hint, const Physical *physical)
@@ -38,7 +39,8 @@ static bool follows(const Hint *hint, const Physical *physical)
     }
 
     /* A bitmap scan is built from the indexes that hints allow. */
-    const Bitmap *searched = hint->kind == HINT_SCAN && physical->op != PLAN_BITMAP_SCAN ? physical->scan->searched : NULL;
+    const Bitmap *searched =
+        hint->kind == HINT_SCAN && physical->op != PLAN_BITMAP_SCAN ? physical->scan->searched : NULL;
     if (hint->against)
         return physical->op != hint->op;
     return physical->op == hint->op && (!searched || names_index(hint, searched->search.index));
@@ -92,8 +94,10 @@ static void note_honoured(Optimizer *opt, const Plan *plan)
 
     gpos_check_stack(opt->task);
     for (uint32_t i = 0; i < opt->hints->count; i++)
-        opt->hints->items[i].honoured |= concerns(&opt->hints->items[i], physical) && follows(&opt->hints->items[i], physical);
-    for (uint32_t i = 0; i < physical->input_count + physical_subplan_count(physical) && physical->op != PLAN_CONSUMER; i++)
+        opt->hints->items[i].honoured |=
+            concerns(&opt->hints->items[i], physical) && follows(&opt->hints->items[i], physical);
+    for (uint32_t i = 0;
+         i < physical->input_count + physical_subplan_count(physical) && physical->op != PLAN_CONSUMER; i++)
         note_honoured(opt, plan->inputs[i]);
 }
 
@@ -110,6 +114,7 @@ void hints_check(Optimizer *opt, const Plan *plan)
         if (hint->honoured || hint->text == last)
             continue;
         last = hint->text;
-        vector_push(opt->arena, &opt->warnings, arena_printf(opt->arena, "the hint %s cannot be applied", hint->text));
+        vector_push(opt->arena, &opt->warnings,
+                    arena_printf(opt->arena, "the hint %s cannot be applied", hint->text));
     }
 }

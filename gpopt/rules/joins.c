@@ -14,7 +14,8 @@ static void semi_join_to_distinct_join(Memo *memo, const Member *member)
     Optimizer *opt = memo->opt;
     const Expr *join = member->expr;
 
-    if (join->join_kind != JOIN_SEMI || join_is_lateral(join) || join->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY))
+    if (join->join_kind != JOIN_SEMI || join_is_lateral(join) ||
+        join->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY))
         return;
 
     const Expr *left = group_first(member->inputs[0])->expr;
@@ -37,7 +38,8 @@ static void semi_join_to_distinct_join(Memo *memo, const Member *member)
     if (columns.count && !bitset_overlaps(build_and(opt, keys.others)->columns, right))
         memo_add(memo, member->group,
                  build_join(opt, JOIN_INNER, member_input(member, 0),
-                            build_group_by(opt, member_input(member, 1), columns, (ProjectionList){ 0 }), join->predicate));
+                            build_group_by(opt, member_input(member, 1), columns, (ProjectionList){ 0 }),
+                            join->predicate));
 }
 
 const Rule join_rewrites[] = {

@@ -31,8 +31,8 @@ static void split_limit(Memo *memo, const Member *member)
     memo_add(memo, member->group, build_with_input(opt, limit, build_expr(opt, &local)));
 }
 
-/* min(x) => min(x) over the first row in the order of an index on x, and likewise max. The aggregate stays, to
- * return NULL for no rows. NULLs are filtered out, since they may come first. */
+/* min(x) => min(x) over the first row in the order of an index on x, and likewise max. The aggregate stays,
+ * to return NULL for no rows. NULLs are filtered out, since they may come first. */
 static void extremum_by_index(Memo *memo, const Member *member)
 {
     Optimizer *opt = memo->opt;
@@ -40,21 +40,27 @@ static void extremum_by_index(Memo *memo, const Member *member)
     const Expr *get = group_first(member->inputs[0])->expr;
     const Scalar *call = expr->items.count == 1 ? expr->items.items[0].value : NULL;
 
-    if (!opt->settings->can.ordered_index_scan || get->op != OP_GET || member->made_by || expr->columns.count || !call ||
-        call->count != 1 || call->args[0]->kind != SCALAR_COLUMN || !collations_agree(call->collation, call->args[0]->collation))
+    if (!opt->settings->can.ordered_index_scan || get->op != OP_GET || member->made_by ||
+        expr->columns.count || !call || call->count != 1 || call->args[0]->kind != SCALAR_COLUMN ||
+        !collations_agree(call->collation, call->args[0]->collation))
         return;
 
     const Scalar *column = call->args[0];
     const MdType *type = md_type(opt->catalog, column->type);
-    if (!type || (call->op != type->min_aggregate && call->op != type->max_aggregate) || !index_leads_with(opt, get, column->column))
+    if (!type || (call->op != type->min_aggregate && call->op != type->max_aggregate) ||
+        !index_leads_with(opt, get, column->column))
         return;
 
     bool greatest = call->op == type->max_aggregate;
-    SortKey key = { column->column, type->operators[greatest ? CMP_GT : CMP_LT], column->collation, greatest };
-    const Expr *values = build_get_where(opt, get, scalar_and2(opt->pool, get->predicate, scalar_is_not_null(opt->pool, column)));
+    SortKey key = { column->column, type->operators[greatest ? CMP_GT : CMP_LT], column->collation,
+                    greatest };
+    const Expr *values = build_get_where(
+        opt, get, scalar_and2(opt->pool, get->predicate, scalar_is_not_null(opt->pool, column)));
     if (key.op)
         memo_add(memo, member->group,
-                 build_with_input(opt, expr, build_limit(opt, values, order_intern(opt, &key, 1), build_int8(opt, 1), build_int8(opt, 0))));
+                 build_with_input(opt, expr,
+                                  build_limit(opt, values, order_intern(opt, &key, 1), build_int8(opt, 1),
+                                              build_int8(opt, 0))));
 }
 
 const Rule limit_rewrites[] = {

@@ -52,16 +52,20 @@ static void aggregate_below_union(Memo *memo, const Member *member)
         vector_push(opt->arena, &columns, lower.items[i].column);
     for (uint32_t branch = 0; branch < all->input_count; branch++) {
         Substitution own = to_branch(opt, all->expr, branch);
-        ColList keys = columns_as_list(opt, columns_as_set(opt, substitute_columns(opt, &own, expr->columns)));
+        ColList keys =
+            columns_as_list(opt, columns_as_set(opt, substitute_columns(opt, &own, expr->columns)));
         ProjectionList calls = { 0 };
 
         for (uint32_t i = 0; i < lower.count; i++)
-            substitution_add(opt, &own, lower.items[i].column,
-                             build_item(opt, &calls, "state", substitute_in_scalar(opt, lower.items[i].value, &own)));
+            substitution_add(
+                opt, &own, lower.items[i].column,
+                build_item(opt, &calls, "state", substitute_in_scalar(opt, lower.items[i].value, &own)));
         sources[branch] = substitute_columns(opt, &own, columns).items;
-        vector_push(opt->arena, &branches, build_partial_group_by(opt, member_input(all, branch), keys, calls));
+        vector_push(opt->arena, &branches,
+                    build_partial_group_by(opt, member_input(all, branch), keys, calls));
     }
-    memo_add(memo, member->group, build_group_by(opt, build_union_all(opt, branches, sources, columns), expr->columns, upper));
+    memo_add(memo, member->group,
+             build_group_by(opt, build_union_all(opt, branches, sources, columns), expr->columns, upper));
 }
 
 static bool some_branch_has_index(Optimizer *opt, const Member *all, const Scalar *predicate)
@@ -91,7 +95,8 @@ static const Expr *join_each_branch(Optimizer *opt, const Member *join, const Me
 
         sources[branch] = substitute_columns(opt, &own, columns).items;
         vector_push(opt->arena, &branches,
-                    build_join(opt, JOIN_INNER, member_input(all, branch), copy, substitute_in_scalar(opt, join->expr->predicate, &own)));
+                    build_join(opt, JOIN_INNER, member_input(all, branch), copy,
+                               substitute_in_scalar(opt, join->expr->predicate, &own)));
     }
     return build_union_all(opt, branches, sources, columns);
 }
@@ -107,7 +112,8 @@ static void join_below_union(Memo *memo, const Member *member)
         const Expr *table = group_first(member->inputs[!side])->expr;
 
         if (all && table->op == OP_GET && !join_is_lateral(join) && expr_may_copy(memo->opt, table) &&
-            !(join->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY)) && some_branch_has_index(memo->opt, all, join->predicate))
+            !(join->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY)) &&
+            some_branch_has_index(memo->opt, all, join->predicate))
             memo_add(memo, member->group, join_each_branch(memo->opt, member, all, table));
     }
 }

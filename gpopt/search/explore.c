@@ -50,7 +50,8 @@ JobStatus job_implement_group(Search *search, Job *job)
     if (group->state == GROUP_NEW)
         return job_wait_for(search, (Job){ JOB_EXPLORE_GROUP, .group = group });
     if (job->step < group->members.count)
-        return job_wait_for(search, (Job){ JOB_IMPLEMENT_MEMBER, .member = group->members.items[job->step++] });
+        return job_wait_for(search,
+                            (Job){ JOB_IMPLEMENT_MEMBER, .member = group->members.items[job->step++] });
     group->state = GROUP_IMPLEMENTED;
     return JOB_DONE;
 }

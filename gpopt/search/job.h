@@ -4,12 +4,12 @@
 
 #include "gpopt/rules/rule.h"
 
-#define JOBS(X)                            \
-    X(EXPLORE_GROUP, explore_group)        \
-    X(EXPLORE_MEMBER, explore_member)      \
-    X(IMPLEMENT_GROUP, implement_group)    \
-    X(IMPLEMENT_MEMBER, implement_member)  \
-    X(OPTIMIZE_GROUP, optimize_group)      \
+#define JOBS(X)                             \
+    X(EXPLORE_GROUP, explore_group)         \
+    X(EXPLORE_MEMBER, explore_member)       \
+    X(IMPLEMENT_GROUP, implement_group)     \
+    X(IMPLEMENT_MEMBER, implement_member)   \
+    X(OPTIMIZE_GROUP, optimize_group)       \
     X(OPTIMIZE_PHYSICAL, optimize_physical) \
     X(APPLY_RULE, apply_rule)
 

@@ -72,7 +72,8 @@ JobStatus job_optimize_group(Search *search, Job *job)
 
     const Physical *physical = job->step || !goal->winner ? next_physical(job) : NULL;
     if (physical)
-        return job_wait_for(search, (Job){ JOB_OPTIMIZE_PHYSICAL, .group = group, .goal = goal, .physical = physical });
+        return job_wait_for(
+            search, (Job){ JOB_OPTIMIZE_PHYSICAL, .group = group, .goal = goal, .physical = physical });
     if (goal->requirement.distribution->kind == GOAL_ANY && !goal->requirement.order &&
         !goal->requirement.rewind && wants_all_rows(&goal->requirement))
         group->cheapest = goal->winner;
@@ -134,7 +135,8 @@ static bool make_request(Memo *memo, const Plan *plan, uint32_t step, Request *r
     const Group *input = input_group(plan, request->input);
     if (group_is_correlated(plan->group) && !group_is_correlated(input) && pays_for_inputs(plan) &&
         !request->requirement.rewind)
-        request->requirement.rewind = group_first(input)->expr->op == OP_GET ? REWIND_POSSIBLE : REWIND_STORED;
+        request->requirement.rewind =
+            group_first(input)->expr->op == OP_GET ? REWIND_POSSIBLE : REWIND_STORED;
     route_selections(memo, plan, input, &request->requirement);
     return true;
 }
@@ -188,10 +190,12 @@ static bool deliver(Memo *memo, Plan *plan)
 /* A factor between 1/1000 and 1000. */
 static double cost_noise(const Memo *memo, const Plan *plan)
 {
-    uint32_t hash = hash_mix(memo->opt->settings->cost_noise_seed, (uint64_t)plan->group->id << 32 | plan->physical->op << 8 | plan->variant);
+    uint32_t hash = hash_mix(memo->opt->settings->cost_noise_seed,
+                             (uint64_t)plan->group->id << 32 | plan->physical->op << 8 | plan->variant);
 
     if (plan->physical->input_count)
-        hash = hash_mix(hash, (uint64_t)plan->inputs[0]->group->id << 32 | bitset_count(plan->physical->selections));
+        hash = hash_mix(hash, (uint64_t)plan->inputs[0]->group->id << 32 |
+                                  bitset_count(plan->physical->selections));
     return pow(1000, hash % 2001 / 1000.0 - 1);
 }
 
@@ -229,7 +233,8 @@ static void record(Search *search, Job *job, bool abandoned)
 
 static void start_variant(Search *search, Job *job, uint32_t variant)
 {
-    size_t inputs_size = (job->physical->input_count + physical_subplan_count(job->physical)) * sizeof(Plan *);
+    size_t inputs_size =
+        (job->physical->input_count + physical_subplan_count(job->physical)) * sizeof(Plan *);
     Plan *plan = job->plan;
 
     if (!plan && inputs_size <= SPARE_INPUTS_SIZE) {
@@ -237,10 +242,15 @@ static void start_variant(Search *search, Job *job, uint32_t variant)
         search->spare = NULL;
     }
     if (!plan)
-        plan = arena_alloc(search->memo->opt->arena,
-                           sizeof *plan + (inputs_size > SPARE_INPUTS_SIZE ? inputs_size : SPARE_INPUTS_SIZE));
-    *plan = (Plan){ job->physical, job->group, &job->goal->requirement, variant,
-                    memset(plan + 1, 0, inputs_size), .rewind = REWIND_POSSIBLE,
+        plan =
+            arena_alloc(search->memo->opt->arena,
+                        sizeof *plan + (inputs_size > SPARE_INPUTS_SIZE ? inputs_size : SPARE_INPUTS_SIZE));
+    *plan = (Plan){ job->physical,
+                    job->group,
+                    &job->goal->requirement,
+                    variant,
+                    memset(plan + 1, 0, inputs_size),
+                    .rewind = REWIND_POSSIBLE,
                     .cost = { job->physical->penalties } };
     job->plan = plan;
     job->step = 0;
@@ -291,7 +301,8 @@ static JobStatus continue_variant(Search *search, Job *job)
 
 JobStatus job_optimize_physical(Search *search, Job *job)
 {
-    uint32_t variants = search->memo->opt->settings->can.motions ? physical_ops(job->physical->op)->variants : 1;
+    uint32_t variants =
+        search->memo->opt->settings->can.motions ? physical_ops(job->physical->op)->variants : 1;
 
     for (; job->variant < variants; job->variant++) {
         if (!job->awaited)

@@ -17,8 +17,10 @@ static void describe_keys(Optimizer *opt, Text *out, const DistributionGoal *goa
 static const char *describe_requirement(Optimizer *opt, const Requirement *requirement)
 {
     static const char *const places[] = {
-        [GOAL_ANY] = "any",       [GOAL_ONCE] = "no copies", [GOAL_SINGLE] = "singleton", [GOAL_REPLICATED] = "replicated",
-        [GOAL_SPREAD] = "spread", [GOAL_HASHED] = "hashed",  [GOAL_GROUPED] = "together",
+        [GOAL_ANY] = "any",          [GOAL_ONCE] = "no copies",
+        [GOAL_SINGLE] = "singleton", [GOAL_REPLICATED] = "replicated",
+        [GOAL_SPREAD] = "spread",    [GOAL_HASHED] = "hashed",
+        [GOAL_GROUPED] = "together",
     };
     Text text = { opt->arena };
 
@@ -29,7 +31,9 @@ static const char *describe_requirement(Optimizer *opt, const Requirement *requi
         text_append(&text, ", ordered by ");
         format_order(opt, &text, requirement->order);
     }
-    text_append(&text, requirement->rewind == REWIND_STORED ? ", stored" : requirement->rewind ? ", rewindable" : "");
+    text_append(&text, requirement->rewind == REWIND_STORED ? ", stored"
+                       : requirement->rewind                ? ", rewindable"
+                                                            : "");
     BITSET_FOREACH (id, requirement->selections)
         text_printf(&text, ", under selector %u", id);
     text_append(&text, requirement->read < 1 ? ", first rows only" : "");
@@ -38,15 +42,18 @@ static const char *describe_requirement(Optimizer *opt, const Requirement *requi
 
 static const char *describe_plan(Optimizer *opt, const Plan *plan)
 {
-    static const char *const motions[] = { "Gather", "Broadcast", "Redistribute", "Random Motion", "Routed Motion" };
+    static const char *const motions[] = { "Gather", "Broadcast", "Redistribute", "Random Motion",
+                                           "Routed Motion" };
     const Physical *physical = plan->physical;
     const DistributionGoal *goal = plan->requirement->distribution;
     Text text = { opt->arena };
 
-    text_append(&text, physical->op == PLAN_MOTION ? motions[motion_kind(goal)] : physical_name(physical->op));
+    text_append(&text,
+                physical->op == PLAN_MOTION ? motions[motion_kind(goal)] : physical_name(physical->op));
     if (physical->op == PLAN_MOTION)
         describe_keys(opt, &text, goal);
-    if (physical_ops(physical->op) == &scan_ops && physical->scan->searched && physical->scan->searched->search.index)
+    if (physical_ops(physical->op) == &scan_ops && physical->scan->searched &&
+        physical->scan->searched->search.index)
         text_printf(&text, " using %s", physical->scan->searched->search.index->name);
     if (physical_ops(physical->op) == &join_ops)
         text_printf(&text, " [%u, %u]%s", physical->inputs[0]->id, physical->inputs[1]->id,
@@ -82,7 +89,8 @@ static ReportCandidate report_attempt(Optimizer *opt, const Goal *goal, Attempt 
         candidate.verdict = "abandoned at the bound";
     for (uint32_t i = 0; i < plan->physical->input_count + physical_subplan_count(plan->physical); i++)
         if (plan->inputs[i])
-            vector_push(opt->arena, &candidate.inputs, link_to(plan->inputs[i]->group, plan->inputs[i]->requirement));
+            vector_push(opt->arena, &candidate.inputs,
+                        link_to(plan->inputs[i]->group, plan->inputs[i]->requirement));
     return candidate;
 }
 
@@ -125,9 +133,12 @@ const SearchReport *search_report(const Search *search, const Group *root, const
     Optimizer *opt = memo->opt;
     SearchReport *report = ARENA_NEW(opt->arena, SearchReport);
     const ReportCounter counters[] = {
-        { "groups", memo->groups.count },         { "expressions", memo->members.count },
-        { "jobs", search->job_count },            { "join pairs costed", memo->join_pairs },
-        { "plans costed", search->plans_costed }, { "plans abandoned at the bound", search->plans_pruned },
+        { "groups", memo->groups.count },
+        { "expressions", memo->members.count },
+        { "jobs", search->job_count },
+        { "join pairs costed", memo->join_pairs },
+        { "plans costed", search->plans_costed },
+        { "plans abandoned at the bound", search->plans_pruned },
     };
 
     for (uint32_t i = 0; i < memo->groups.count; i++)
@@ -165,8 +176,9 @@ const char *search_explain_failure(const Memo *memo)
     const Expr *expr = group_first(memo->groups.items[id])->expr;
     if (expr->op == OP_WRITE)
         return "a change to a replicated table whose rows cannot be found on every segment alike";
-    text_append(&text, expr->op == OP_GROUP_BY || expr->op == OP_WINDOW ? "keys that can be neither hashed nor sorted, in "
-                                                                        : "an operator that the host cannot run: ");
+    text_append(&text, expr->op == OP_GROUP_BY || expr->op == OP_WINDOW
+                           ? "keys that can be neither hashed nor sorted, in "
+                           : "an operator that the host cannot run: ");
     format_operator(memo->opt, &text, expr);
     return text_string(&text);
 }

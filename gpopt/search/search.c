@@ -30,7 +30,8 @@ SearchResult search_best_plan(Optimizer *opt, const LogicalQuery *query)
     Job first_jobs[32];
     Search search = { memo_new(opt), { first_jobs, 0, COUNT_OF(first_jobs) } };
     Group *root = memo_insert(search.memo, query->root, query_needs(opt, query));
-    Requirement requirement = requirement_of(goal_plain(query_writes(query) ? GOAL_ANY : GOAL_SINGLE), query->order);
+    Requirement requirement =
+        requirement_of(goal_plain(query_writes(query) ? GOAL_ANY : GOAL_SINGLE), query->order);
     Goal *goal = goal_find(search.memo, root, &requirement);
 
     job_wait_for_goal(&search, root, goal);

@@ -1,10 +1,6 @@
 test('verify',
   executable('test_verify', files('../executor/fixture.c', 'test_verify.c'), dependencies: [test_support, executor]))
 
-if not import('fs').exists('../../translate/planner.c')
-  subdir_done()
-endif
-
 # The optimizer has no part in GPORCA's plans, so they test the executor and the verifier.
 corpus_script = find_program('corpus.py')
 mutate_script = find_program('mutate.py')

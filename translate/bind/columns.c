@@ -6,8 +6,8 @@ enum { GREATEST_COLUMN_ID = 4000000 };
 static Binding *binding_of(Binder *binder, const DxlNode *node, int64_t id)
 {
     if (id < 0 || id > GREATEST_COLUMN_ID)
-        dxl_raise(binder->opt->task, node, id < 0 ? ERROR_INPUT : ERROR_LIMIT, "column id %lld is not between 0 and %d",
-                  (long long)id, GREATEST_COLUMN_ID);
+        dxl_raise(binder->opt->task, node, id < 0 ? ERROR_INPUT : ERROR_LIMIT,
+                  "column id %lld is not between 0 and %d", (long long)id, GREATEST_COLUMN_ID);
     if (id >= binder->bindings.count) {
         uint32_t count = id < 32 ? 64 : 2 * (uint32_t)id;
         Binding *grown = ARENA_ARRAY(binder->arena, Binding, count);
@@ -63,7 +63,8 @@ static void survey_attribute(Binder *binder, const DxlNode *node, const DxlAttr 
 /* Finds the columns that anything reads. A table has dozens that nothing does, and those are never bound. */
 void binder_survey(Binder *binder, const DxlNode *node)
 {
-    if (node->tag == DXL_TableDescriptor || node->tag == DXL_Columns || node->tag == DXL_ConstValue || node->tag == DXL_ConstTuple)
+    if (node->tag == DXL_TableDescriptor || node->tag == DXL_Columns || node->tag == DXL_ConstValue ||
+        node->tag == DXL_ConstTuple)
         return;
     gpos_check_stack(binder->opt->task);
     if (node->tag == DXL_LogicalCTEProducer)
@@ -90,8 +91,9 @@ void binder_define(Binder *binder, const DxlNode *node, int64_t id, ColId column
 ColId binder_define_column(Binder *binder, const DxlNode *node)
 {
     const char *name = dxl_text(node, ATTR_ColName);
-    ColId column = column_new(binder->opt, name ? name : "", dxl_oid(node, ATTR_TypeMdid),
-                              (int32_t)dxl_int_or(node, ATTR_TypeModifier, -1), dxl_oid(node, ATTR_Collation));
+    ColId column =
+        column_new(binder->opt, name ? name : "", dxl_oid(node, ATTR_TypeMdid),
+                   (int32_t)dxl_int_or(node, ATTR_TypeModifier, -1), dxl_oid(node, ATTR_Collation));
 
     binder_define(binder, node, dxl_int(node, ATTR_ColId), column);
     return column;
@@ -102,8 +104,8 @@ ColId binder_column(Binder *binder, const DxlNode *node, int64_t id)
     const Binding *binding = binding_of(binder, node, id);
 
     if (!binding->is_defined)
-        dxl_raise(binder->opt->task, node, ERROR_INPUT, "%s reads column %lld, which nothing defines", dxl_tag_name(node->tag),
-                  (long long)id);
+        dxl_raise(binder->opt->task, node, ERROR_INPUT, "%s reads column %lld, which nothing defines",
+                  dxl_tag_name(node->tag), (long long)id);
     return binding->column;
 }
 
@@ -133,7 +135,8 @@ static const Scalar *read_test(Binder *binder, const DxlNode *node, const Expr *
     const DxlNode *operand = dxl_child(node, 0);
 
     if (operand->tag == DXL_TestExpr)
-        return operand->children.count ? bind_scalar(binder, dxl_child(operand, 0)) : scalar_bool(binder->opt->pool, true);
+        return operand->children.count ? bind_scalar(binder, dxl_child(operand, 0))
+                                       : scalar_bool(binder->opt->pool, true);
 
     ColId result = binder_input_column(binder, body, node, dxl_int(node, ATTR_ColId));
     return scalar_compare(binder->opt->pool, dxl_oid(node, ATTR_OperatorMdid), dxl_oid(node, ATTR_Collation),
@@ -157,7 +160,8 @@ static const Scalar *read_subquery(void *context, const DxlNode *node)
     if (node->tag == DXL_SubqueryAny || node->tag == DXL_SubqueryAll) {
         const Scalar *test = read_test(binder, node, &body);
 
-        return build_subquery(opt, node->tag == DXL_SubqueryAny ? SUBQUERY_ANY : SUBQUERY_ALL, body, NO_COLUMN, test);
+        return build_subquery(opt, node->tag == DXL_SubqueryAny ? SUBQUERY_ANY : SUBQUERY_ALL, body,
+                              NO_COLUMN, test);
     }
 
     const Scalar *exists = build_subquery(opt, SUBQUERY_EXISTS, body, NO_COLUMN, NULL);

@@ -23,7 +23,8 @@ static uint64_t read_alias(Binder *binder, const char **text, const char *delimi
     const char *alias = arena_strndup(binder->arena, *text, length);
 
     *text += length;
-    if (length && binder_alias_bit(binder, alias) == OTHER_ALIASES && binder->hinted_aliases.count < HINTED_ALIAS_LIMIT)
+    if (length && binder_alias_bit(binder, alias) == OTHER_ALIASES &&
+        binder->hinted_aliases.count < HINTED_ALIAS_LIMIT)
         vector_push(binder->arena, &binder->hinted_aliases, alias);
     return binder_alias_bit(binder, alias) & ~OTHER_ALIASES;
 }
@@ -66,7 +67,8 @@ static uint64_t read_order(HintReader *reader, const char **text, bool directed)
         if (!next || next & joined)
             return 0;
         if (joined)
-            add_hint(reader, (Hint){ HINT_ORDER, .aliases = joined | next, .outer = joined, .directed = directed });
+            add_hint(reader,
+                     (Hint){ HINT_ORDER, .aliases = joined | next, .outer = joined, .directed = directed });
         joined |= next;
     }
     if ((**text == ')') != directed)
@@ -82,10 +84,14 @@ static bool read_operator(HintReader *reader, const DxlNode *node, const char *n
         HintKind kind;
         PhysicalOperator op;
     } operators[] = {
-        { "SeqScan", HINT_SCAN, PLAN_TABLE_SCAN },          { "IndexScan", HINT_SCAN, PLAN_INDEX_SCAN },
-        { "IndexOnlyScan", HINT_SCAN, PLAN_INDEX_ONLY_SCAN }, { "BitmapScan", HINT_SCAN, PLAN_BITMAP_SCAN },
-        { "HashJoin", HINT_METHOD, PLAN_HASH_JOIN },        { "MergeJoin", HINT_METHOD, PLAN_MERGE_JOIN },
-        { "NestedLoopJoin", HINT_METHOD, PLAN_NESTED_LOOP }, { "NestLoop", HINT_METHOD, PLAN_NESTED_LOOP },
+        { "SeqScan", HINT_SCAN, PLAN_TABLE_SCAN },
+        { "IndexScan", HINT_SCAN, PLAN_INDEX_SCAN },
+        { "IndexOnlyScan", HINT_SCAN, PLAN_INDEX_ONLY_SCAN },
+        { "BitmapScan", HINT_SCAN, PLAN_BITMAP_SCAN },
+        { "HashJoin", HINT_METHOD, PLAN_HASH_JOIN },
+        { "MergeJoin", HINT_METHOD, PLAN_MERGE_JOIN },
+        { "NestedLoopJoin", HINT_METHOD, PLAN_NESTED_LOOP },
+        { "NestLoop", HINT_METHOD, PLAN_NESTED_LOOP },
     };
     bool against = !strncmp(name, "No", 2);
     uint64_t aliases = read_alias_list(reader->binder, dxl_text(node, ATTR_Alias));
@@ -103,7 +109,8 @@ static bool read_operator(HintReader *reader, const DxlNode *node, const char *n
 static bool read_rows(HintReader *reader, const DxlNode *node)
 {
     double rows = dxl_real(node, ATTR_Rows);
-    Hint hint = { HINT_ROWS, .aliases = read_alias_list(reader->binder, dxl_text(node, ATTR_Alias)), .factor = 1 };
+    Hint hint = { HINT_ROWS, .aliases = read_alias_list(reader->binder, dxl_text(node, ATTR_Alias)),
+                  .factor = 1 };
 
     if (dxl_text_is(node, ATTR_Kind, "Multi"))
         hint.factor = rows;
@@ -124,7 +131,10 @@ static bool read_hint(HintReader *reader, const DxlNode *node)
     const char *leading = dxl_text(node, ATTR_Leading);
     const char *name = dxl_text(node, node->tag == DXL_ScanHint ? ATTR_OperatorName : ATTR_JoinType);
 
-    reader->text = arena_printf(reader->binder->arena, "%s(%s)", node->tag == DXL_JoinHint ? "Leading" : node->tag == DXL_RowHint ? "Rows" : name,
+    reader->text = arena_printf(reader->binder->arena, "%s(%s)",
+                                node->tag == DXL_JoinHint  ? "Leading"
+                                : node->tag == DXL_RowHint ? "Rows"
+                                                           : name,
                                 node->tag == DXL_JoinHint ? leading : dxl_text(node, ATTR_Alias));
     if (node->tag == DXL_JoinHint)
         return read_order(reader, &leading, false);
@@ -146,5 +156,6 @@ void bind_hints(Binder *binder, const DxlNode *plan_hint)
         vector_push(binder->arena, &binder->opt->warnings,
                     arena_printf(binder->arena, "the hint %s is not understood, and ignored", reader.text));
     }
-    binder->opt->hints = arena_copy(binder->arena, &(Hints){ reader.hints.items, reader.hints.count }, sizeof(Hints));
+    binder->opt->hints =
+        arena_copy(binder->arena, &(Hints){ reader.hints.items, reader.hints.count }, sizeof(Hints));
 }

@@ -28,8 +28,8 @@ static const Expr *bind_values(Binder *binder, const DxlNode *node)
         const DxlNode *tuple = dxl_child(node, row);
 
         if (tuple->children.count != listed->children.count)
-            dxl_raise(binder->opt->task, tuple, ERROR_INPUT, "ConstTuple has %u values for %u columns", tuple->children.count,
-                      listed->children.count);
+            dxl_raise(binder->opt->task, tuple, ERROR_INPUT, "ConstTuple has %u values for %u columns",
+                      tuple->children.count, listed->children.count);
         for (uint32_t i = 0; i < read.count; i++)
             vector_push(binder->arena, &values.args, bind_scalar(binder, dxl_child(tuple, read.items[i])));
     }
@@ -63,8 +63,13 @@ static const Expr *bind_join(Binder *binder, const DxlNode *node)
 {
     enum { JOIN_RIGHT = -1 };
     static const DxlKeyword kinds[] = {
-        { "Inner", JOIN_INNER }, { "Left", JOIN_LEFT }, { "Right", JOIN_RIGHT },            { "Full", JOIN_FULL },
-        { "In", JOIN_SEMI },     { "LeftAntiSemiJoin", JOIN_ANTI }, { 0 },
+        { "Inner", JOIN_INNER },
+        { "Left", JOIN_LEFT },
+        { "Right", JOIN_RIGHT },
+        { "Full", JOIN_FULL },
+        { "In", JOIN_SEMI },
+        { "LeftAntiSemiJoin", JOIN_ANTI },
+        { 0 },
     };
     Optimizer *opt = binder->opt;
     int kind = dxl_keyword(opt->task, node, ATTR_JoinType, kinds);
@@ -73,15 +78,18 @@ static const Expr *bind_join(Binder *binder, const DxlNode *node)
 
     if (kind == JOIN_INNER) {
         for (uint32_t i = 1; i < input_count; i++)
-            left = build_join(opt, JOIN_INNER, left, bind_operator(binder, dxl_child(node, i), false), scalar_bool(opt->pool, true));
+            left = build_join(opt, JOIN_INNER, left, bind_operator(binder, dxl_child(node, i), false),
+                              scalar_bool(opt->pool, true));
         return build_select(opt, left, bind_predicate(binder, dxl_last_child(node)));
     }
     if (input_count != 2)
-        dxl_raise(opt->task, node, ERROR_INPUT, "a %s join must have two inputs", dxl_text(node, ATTR_JoinType));
+        dxl_raise(opt->task, node, ERROR_INPUT, "a %s join must have two inputs",
+                  dxl_text(node, ATTR_JoinType));
 
     const Expr *right = bind_operator(binder, dxl_child(node, 1), false);
     const Scalar *predicate = bind_predicate(binder, dxl_last_child(node));
-    return kind == JOIN_RIGHT ? build_join(opt, JOIN_LEFT, right, left, predicate) : build_join(opt, (JoinKind)kind, left, right, predicate);
+    return kind == JOIN_RIGHT ? build_join(opt, JOIN_LEFT, right, left, predicate)
+                              : build_join(opt, (JoinKind)kind, left, right, predicate);
 }
 
 const Order *bind_order(Binder *binder, const Expr **input, const DxlNode *list)
@@ -93,7 +101,8 @@ const Order *bind_order(Binder *binder, const Expr **input, const DxlNode *list)
         ColId column = binder_input_column(binder, input, node, dxl_int(node, ATTR_ColId));
         Oid collation = dxl_oid(node, ATTR_Collation);
         SortKey key = { column, dxl_oid(node, ATTR_SortOperatorMdid),
-                        collation ? collation : column_scalar(binder->opt, column)->collation, dxl_flag(node, ATTR_SortNullsFirst) };
+                        collation ? collation : column_scalar(binder->opt, column)->collation,
+                        dxl_flag(node, ATTR_SortNullsFirst) };
 
         vector_push(binder->arena, &keys, key);
         if (!md_operator(binder->opt->catalog, key.op))
@@ -104,7 +113,9 @@ const Order *bind_order(Binder *binder, const Expr **input, const DxlNode *list)
 
 static const Scalar *bind_bound(Binder *binder, const DxlNode *part, const Scalar *absent)
 {
-    return part->children.count ? scalar_simplify(binder->opt->pool, bind_scalar(binder, dxl_child(part, 0)), BITSET_EMPTY) : absent;
+    return part->children.count
+               ? scalar_simplify(binder->opt->pool, bind_scalar(binder, dxl_child(part, 0)), BITSET_EMPTY)
+               : absent;
 }
 
 static const Expr *bind_limit(Binder *binder, const DxlNode *node, bool ordered)
@@ -116,7 +127,8 @@ static const Expr *bind_limit(Binder *binder, const DxlNode *node, bool ordered)
     const Scalar *offset = bind_bound(binder, dxl_child(node, 2), build_int8(opt, 0));
     const Expr *limit = build_limit(opt, input, order, count, offset);
 
-    return limit_only_sorts(limit) && !(order && (ordered || dxl_flag(node, ATTR_TopLimitUnderDML))) ? input : limit;
+    return limit_only_sorts(limit) && !(order && (ordered || dxl_flag(node, ATTR_TopLimitUnderDML))) ? input
+                                                                                                     : limit;
 }
 
 static Cte *bind_producer(Binder *binder, const DxlNode *consumer)
@@ -136,7 +148,8 @@ static Cte *bind_producer(Binder *binder, const DxlNode *consumer)
     producer->is_being_bound = true;
 
     const Expr *body = bind_operator(binder, dxl_child(producer->node, 0), false);
-    ColList columns = binder_input_columns(binder, &body, producer->node, dxl_ints(producer->node, ATTR_Columns));
+    ColList columns =
+        binder_input_columns(binder, &body, producer->node, dxl_ints(producer->node, ATTR_Columns));
     return producer->cte = cte_new(binder->opt, body, columns);
 }
 
@@ -146,8 +159,8 @@ static const Expr *bind_consumer(Binder *binder, const DxlNode *node)
     DxlInts ids = dxl_ints(node, ATTR_Columns);
 
     if (ids.count != consumer->columns.count)
-        dxl_raise(binder->opt->task, node, ERROR_INPUT, "the consumer has %u columns, but its producer has %u", ids.count,
-                  consumer->columns.count);
+        dxl_raise(binder->opt->task, node, ERROR_INPUT,
+                  "the consumer has %u columns, but its producer has %u", ids.count, consumer->columns.count);
     for (uint32_t i = 0; i < ids.count; i++)
         binder_define(binder, node, ids.items[i], consumer->columns.items[i]);
     return consumer;
@@ -192,6 +205,7 @@ const Expr *bind_operator(Binder *binder, const DxlNode *node, bool ordered)
     case DXL_DifferenceAll:
         return bind_set_operation(binder, node);
     default:
-        dxl_raise(binder->opt->task, node, ERROR_UNSUPPORTED, "%s below another operator", dxl_tag_name(node->tag));
+        dxl_raise(binder->opt->task, node, ERROR_UNSUPPORTED, "%s below another operator",
+                  dxl_tag_name(node->tag));
     }
 }

@@ -14,12 +14,14 @@ static void refuse_calls(Binder *binder, const DxlNode *element, const Scalar *c
 {
     for (uint32_t i = 0; i < count; i++)
         if (contains_call(binder, scalars[i]))
-            dxl_raise(binder->opt->task, element, ERROR_UNSUPPORTED,
-                      "an aggregate or window function that is not the whole of an element of its own operator");
+            dxl_raise(
+                binder->opt->task, element, ERROR_UNSUPPORTED,
+                "an aggregate or window function that is not the whole of an element of its own operator");
 }
 
 /* A value that is one of the `available` columns is only another name for it. */
-static void define_element(Binder *binder, ProjectionList *items, const DxlNode *element, const Scalar *value, ColSet available)
+static void define_element(Binder *binder, ProjectionList *items, const DxlNode *element, const Scalar *value,
+                           ColSet available)
 {
     bool renames = value->kind == SCALAR_COLUMN && bitset_has(available, value->column);
 
@@ -71,7 +73,9 @@ static const Scalar *collect_aggregate(void *context, const Scalar *scalar)
 {
     CallCollector *collector = context;
 
-    return scalar->kind == SCALAR_AGGREGATE ? build_item(collector->opt, &collector->calls, "aggregate", scalar) : NULL;
+    return scalar->kind == SCALAR_AGGREGATE
+               ? build_item(collector->opt, &collector->calls, "aggregate", scalar)
+               : NULL;
 }
 
 const Expr *bind_group_by(Binder *binder, const DxlNode *node)
@@ -88,7 +92,8 @@ const Expr *bind_group_by(Binder *binder, const DxlNode *node)
         ColId column = binder_column(binder, key, dxl_int(key, ATTR_ColId));
 
         /* An outer reference is one value, but as a key it still keeps an empty input from making a row. */
-        vector_push(binder->arena, &keys, build_column(binder->opt, &input, column_scalar(binder->opt, column)));
+        vector_push(binder->arena, &keys,
+                    build_column(binder->opt, &input, column_scalar(binder->opt, column)));
     }
     for (uint32_t i = 0; i < list->children.count; i++) {
         const DxlNode *element = dxl_child(list, i);
@@ -106,7 +111,8 @@ const Expr *bind_group_by(Binder *binder, const DxlNode *node)
     return build_project(binder->opt, build_group_by(binder->opt, input, keys, collector.calls), computed);
 }
 
-static const Expr *bind_window_spec(Binder *binder, const DxlNode *spec, const Expr *input, ProjectionList calls)
+static const Expr *bind_window_spec(Binder *binder, const DxlNode *spec, const Expr *input,
+                                    ProjectionList calls)
 {
     Expr window = { .op = OP_WINDOW, .items = calls, .frame = dxl_find(spec, DXL_WindowFrame) };
     ColList partition = binder_input_columns(binder, &input, spec, dxl_ints(spec, ATTR_PartitionColumns));
@@ -115,7 +121,8 @@ static const Expr *bind_window_spec(Binder *binder, const DxlNode *spec, const E
     window.order = bind_order(binder, &input, dxl_find(spec, DXL_SortingColumnList));
     for (uint32_t edge = 0; window.frame && edge < window.frame->children.count; edge++)
         if (dxl_child(window.frame, edge)->children.count)
-            vector_push(binder->arena, &window.args, bind_scalar(binder, dxl_child(dxl_child(window.frame, edge), 0)));
+            vector_push(binder->arena, &window.args,
+                        bind_scalar(binder, dxl_child(dxl_child(window.frame, edge), 0)));
     window.inputs = one_input(binder->opt, input);
     return build_expr(binder->opt, &window);
 }
@@ -135,7 +142,8 @@ const Expr *bind_window(Binder *binder, const DxlNode *node)
         bool is_call = value->kind == SCALAR_WINDOW;
 
         if (is_call && (spec < 0 || spec >= specs->children.count))
-            dxl_raise(binder->opt->task, element, ERROR_INPUT, "WinSpecPos %lld names no WindowSpec", (long long)spec);
+            dxl_raise(binder->opt->task, element, ERROR_INPUT, "WinSpecPos %lld names no WindowSpec",
+                      (long long)spec);
         refuse_calls(binder, element, is_call ? value->args : &value, is_call ? value->count : 1);
         define_element(binder, is_call ? &calls[spec] : &computed, element, value, input->props.outputs);
     }

@@ -22,7 +22,8 @@ static SetOperand bind_operand(Binder *binder, const DxlNode *node, uint32_t ind
         const Scalar *cast = column->type == type ? NULL : scalar_cast(opt->pool, column, type);
 
         if (cast)
-            operand.columns.items[i] = build_item(opt, &casts, opt->columns.items[column->column].name, cast)->column;
+            operand.columns.items[i] =
+                build_item(opt, &casts, opt->columns.items[column->column].name, cast)->column;
     }
     operand.expr = build_project(opt, operand.expr, casts);
     return operand;
@@ -51,7 +52,8 @@ static const Expr *bind_union(Binder *binder, const DxlNode *node)
     const Expr *all = build_union_all(binder->opt, inputs, sources, columns);
     if (node->tag == DXL_UnionAll)
         return all;
-    return columns.count ? build_group_by(binder->opt, all, columns, (ProjectionList){ 0 }) : build_first_rows(binder->opt, all, 1);
+    return columns.count ? build_group_by(binder->opt, all, columns, (ProjectionList){ 0 })
+                         : build_first_rows(binder->opt, all, 1);
 }
 
 const Expr *bind_set_operation(Binder *binder, const DxlNode *node)
@@ -67,7 +69,8 @@ const Expr *bind_set_operation(Binder *binder, const DxlNode *node)
     for (uint32_t i = 1; i + 1 < node->children.count; i++) {
         result.expr = build_set_filter(binder->opt, kind, all, result, bind_operand(binder, node, i));
         if (!result.expr)
-            dxl_raise(binder->opt->task, node, ERROR_UNSUPPORTED, "%s over a type without an equality", dxl_tag_name(node->tag));
+            dxl_raise(binder->opt->task, node, ERROR_UNSUPPORTED, "%s over a type without an equality",
+                      dxl_tag_name(node->tag));
     }
     for (uint32_t i = 0; i < outputs->children.count; i++)
         binder_define(binder, node, dxl_int(dxl_child(outputs, i), ATTR_ColId), result.columns.items[i]);

@@ -20,8 +20,8 @@ static ColList bind_row(Binder *binder, const Dml *dml, const Expr **input, DxlK
         listed++;
     }
     if (given.count != listed && dml->kind != DML_DELETE)
-        dxl_raise(binder->opt->task, dml->statement, ERROR_INPUT, "%s lists %u columns, but %s has %u", dxl_key_name(key),
-                  given.count, relation->name, live.count);
+        dxl_raise(binder->opt->task, dml->statement, ERROR_INPUT, "%s lists %u columns, but %s has %u",
+                  dxl_key_name(key), given.count, relation->name, live.count);
     return given.count == listed ? live : given;
 }
 
@@ -36,8 +36,13 @@ static const Expr *bind_dml(Binder *binder, const DxlNode *node, DmlKind kind)
     const Expr *input = bind_operator(binder, dxl_last_child(node), false);
     bool finds_rows = kind == DML_DELETE || kind == DML_UPDATE;
 
-    *dml = (Dml){ kind, bind_relation(binder, kind == DML_CREATE ? node : dxl_child(node, 0)), node,
-                  .row_id = NO_COLUMN, .segment_id = NO_COLUMN, .tuple_oid = NO_COLUMN, .action = NO_COLUMN };
+    *dml = (Dml){ kind,
+                  bind_relation(binder, kind == DML_CREATE ? node : dxl_child(node, 0)),
+                  node,
+                  .row_id = NO_COLUMN,
+                  .segment_id = NO_COLUMN,
+                  .tuple_oid = NO_COLUMN,
+                  .action = NO_COLUMN };
     if (kind != DML_DELETE)
         dml->new_values = bind_row(binder, dml, &input, ATTR_InsertColumns);
     if (finds_rows) {
@@ -46,7 +51,8 @@ static const Expr *bind_dml(Binder *binder, const DxlNode *node, DmlKind kind)
         dml->segment_id = bind_attribute(binder, &input, node, ATTR_SegmentIdCol);
     }
     if (finds_rows && dml->segment_id == NO_COLUMN && binder->opt->settings->can.motions)
-        dxl_raise(binder->opt->task, node, ERROR_INPUT, "%s lacks the attribute SegmentIdCol", dxl_tag_name(node->tag));
+        dxl_raise(binder->opt->task, node, ERROR_INPUT, "%s lacks the attribute SegmentIdCol",
+                  dxl_tag_name(node->tag));
     if (dxl_flag(node, ATTR_PreserveOids))
         dml->tuple_oid = bind_attribute(binder, &input, node, ATTR_TupleOidCol);
     return build_dml(binder->opt, dml, input);
@@ -63,7 +69,8 @@ static LogicalQuery bind_select(Binder *binder, const DxlNode *root, const DxlNo
     for (uint32_t i = 0; i < outputs->children.count; i++) {
         const DxlNode *ident = dxl_child(outputs, i);
 
-        vector_push(binder->arena, &query.outputs, binder_input_column(binder, &query.root, ident, dxl_int(ident, ATTR_ColId)));
+        vector_push(binder->arena, &query.outputs,
+                    binder_input_column(binder, &query.root, ident, dxl_int(ident, ATTR_ColId)));
     }
     return query;
 }
@@ -76,7 +83,8 @@ static void check_scope(Binder *binder, const DxlNode *query, ColSet strays)
         const Binding *binding = &binder->bindings.items[id];
 
         if (binding->reader && binding->is_defined && bitset_has(strays, binding->column))
-            dxl_raise(binder->opt->task, binding->reader, ERROR_INPUT, "column %u (%s) is read where it is out of scope", id,
+            dxl_raise(binder->opt->task, binding->reader, ERROR_INPUT,
+                      "column %u (%s) is read where it is out of scope", id,
                       binder->opt->columns.items[binding->column].name);
     }
     dxl_raise(binder->opt->task, query, ERROR_INPUT, "the query reads a column where it is out of scope");
@@ -103,8 +111,9 @@ LogicalQuery bind_query(Optimizer *opt, const DxlNode *query, const DxlNode *hin
     while (kind < COUNT_OF(statements) && statements[kind] != root->tag)
         kind++;
 
-    LogicalQuery bound = kind < COUNT_OF(statements) ? (LogicalQuery){ bind_dml(&binder, root, (DmlKind)kind) }
-                                                     : bind_select(&binder, root, dxl_child(query, 0));
+    LogicalQuery bound = kind < COUNT_OF(statements)
+                             ? (LogicalQuery){ bind_dml(&binder, root, (DmlKind)kind) }
+                             : bind_select(&binder, root, dxl_child(query, 0));
     check_scope(&binder, query, bound.root->props.outer);
     return bound;
 }

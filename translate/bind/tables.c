@@ -7,7 +7,8 @@ const MdRelation *bind_relation(Binder *binder, const DxlNode *node)
     const char *name = dxl_text(node, node->tag == DXL_TableDescriptor ? ATTR_TableName : ATTR_Name);
 
     if (!relation)
-        dxl_raise(binder->opt->task, node, ERROR_INPUT, "the metadata lacks relation %s (oid %u)", name, dxl_oid(node, ATTR_Mdid));
+        dxl_raise(binder->opt->task, node, ERROR_INPUT, "the metadata lacks relation %s (oid %u)", name,
+                  dxl_oid(node, ATTR_Mdid));
     return relation;
 }
 
@@ -19,9 +20,11 @@ static uint32_t find_place(Binder *binder, const MdRelation *relation, const Dxl
     if (attno > 0 && attno <= relation->column_count && relation->columns[attno - 1].attno == attno)
         return (uint32_t)attno - 1;
     for (uint32_t place = 0; place < relation->column_count; place++)
-        if (attno > 0 ? relation->columns[place].attno == attno : dxl_text_is(column, ATTR_ColName, relation->columns[place].name))
+        if (attno > 0 ? relation->columns[place].attno == attno
+                      : dxl_text_is(column, ATTR_ColName, relation->columns[place].name))
             return place;
-    dxl_raise(binder->opt->task, column, ERROR_INPUT, "relation %s has no column number %lld", relation->name, (long long)attno);
+    dxl_raise(binder->opt->task, column, ERROR_INPUT, "relation %s has no column number %lld", relation->name,
+              (long long)attno);
 }
 
 typedef struct ScanColumns {
@@ -61,7 +64,8 @@ static Table *scan_for_leaf(Binder *binder, Table *scans, uint32_t *count, const
     model.foreign_server = model.foreign ? leaf->foreign_server : 0;
     model.policy = model.foreign ? leaf->policy : whole->policy;
     for (uint32_t i = 0; i < *count; i++)
-        if (scans[i].foreign == model.foreign && scans[i].foreign_server == model.foreign_server && scans[i].policy == model.policy)
+        if (scans[i].foreign == model.foreign && scans[i].foreign_server == model.foreign_server &&
+            scans[i].policy == model.policy)
             return &scans[i];
     scans[*count] = model;
     return &scans[(*count)++];
@@ -110,19 +114,25 @@ static const Expr *bind_external_partition(Binder *binder, const Table *whole, M
 
     if (!leaf || !leaf->partition_constraint || !leaf->partition_constraint->children.count)
         dxl_raise(binder->opt->task, whole->descriptor, ERROR_INPUT,
-                  "the metadata lacks external partition %u of %s, or its bounds", mdid.oid, whole->relation->name);
+                  "the metadata lacks external partition %u of %s, or its bounds", mdid.oid,
+                  whole->relation->name);
     for (uint32_t i = 0; i < columns.count; i++) {
         const char *name = whole->relation->columns[whole->places[i]].name;
 
         while (places[i] < leaf->column_count && strcmp(leaf->columns[places[i]].name, name) != 0)
             places[i]++;
         if (places[i] == leaf->column_count)
-            dxl_raise(binder->opt->task, whole->descriptor, ERROR_UNSUPPORTED, "column %s of an external partition", name);
+            dxl_raise(binder->opt->task, whole->descriptor, ERROR_UNSUPPORTED,
+                      "column %s of an external partition", name);
     }
     dxl_set_mdid(binder->arena, descriptor, ATTR_Mdid, leaf->mdid);
     dxl_set_text(binder->arena, descriptor, ATTR_TableName, leaf->name);
     return build_get(binder->opt,
-                     (Table){ .relation = leaf, .descriptor = descriptor, .places = places, .foreign = true, .policy = leaf->policy,
+                     (Table){ .relation = leaf,
+                              .descriptor = descriptor,
+                              .places = places,
+                              .foreign = true,
+                              .policy = leaf->policy,
                               .alias = whole->alias },
                      columns);
 }
@@ -130,12 +140,13 @@ static const Expr *bind_external_partition(Binder *binder, const Table *whole, M
 static const Scalar *bounds_of(Binder *binder, const Expr *external)
 {
     const Table *table = external->table;
-    const Scalar *bounds = scalar_from_constraint(binder->opt->pool, dxl_child(table->relation->partition_constraint, 0),
-                                                  table->relation, table->by_place);
+    const Scalar *bounds =
+        scalar_from_constraint(binder->opt->pool, dxl_child(table->relation->partition_constraint, 0),
+                               table->relation, table->by_place);
 
     if (!bounds)
-        dxl_raise(binder->opt->task, table->descriptor, ERROR_INPUT, "the bounds of partition %s read no partition key",
-                  table->relation->name);
+        dxl_raise(binder->opt->task, table->descriptor, ERROR_INPUT,
+                  "the bounds of partition %s read no partition key", table->relation->name);
     return bounds;
 }
 
@@ -157,7 +168,9 @@ static const Expr *bind_with_external_partitions(Binder *binder, const Table *wh
 
         for (uint32_t j = 0; j < columns.count; j++)
             substitution_add(opt, &to_local, own.items[j], column_scalar(opt, local_columns.items[j]));
-        local = build_select(opt, local, scalar_bool_test(opt->pool, TEST_NOT_TRUE, substitute_in_scalar(opt, bounds, &to_local)));
+        local = build_select(
+            opt, local,
+            scalar_bool_test(opt->pool, TEST_NOT_TRUE, substitute_in_scalar(opt, bounds, &to_local)));
         sources[i] = own.items;
         vector_push(binder->arena, &branches, build_select(opt, external, bounds));
     }
@@ -178,7 +191,8 @@ const Expr *bind_get(Binder *binder, const DxlNode *node)
         int64_t id = dxl_int(column, ATTR_ColId);
 
         if (binder_is_read(binder, id))
-            binder_define(binder, column, id, add_column(binder, &scan, relation, find_place(binder, relation, column)));
+            binder_define(binder, column, id,
+                          add_column(binder, &scan, relation, find_place(binder, relation, column)));
     }
     add_keys(binder, &scan, relation, relation->partition_columns);
     if (binder->opt->settings->can.motions && relation->policy == POLICY_HASH)
@@ -194,7 +208,8 @@ const Expr *bind_get(Binder *binder, const DxlNode *node)
     table.alias = binder->opt->hints ? binder_alias_bit(binder, table_alias(&table)) : 0;
     if (relation->external_partitions.count)
         return bind_with_external_partitions(binder, &table, scan.columns);
-    if (relation->partitions.count && (relation->storage == STORAGE_MIXED || relation->storage == STORAGE_FOREIGN))
+    if (relation->partitions.count &&
+        (relation->storage == STORAGE_MIXED || relation->storage == STORAGE_FOREIGN))
         return bind_listed_leaves(binder, &table, scan.columns);
     return build_get(binder->opt, table, scan.columns);
 }

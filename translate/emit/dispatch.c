@@ -11,8 +11,8 @@ enum { KEY_VALUE_LIMIT = 100 };
 
 static bool has_one_input(const Plan *plan)
 {
-    return plan->physical->input_count == 1 && !physical_subplan_count(plan->physical) && plan->physical->op != PLAN_CONSUMER &&
-           plan->physical->op != PLAN_TRIGGER;
+    return plan->physical->input_count == 1 && !physical_subplan_count(plan->physical) &&
+           plan->physical->op != PLAN_CONSUMER && plan->physical->op != PLAN_TRIGGER;
 }
 
 static bool hashes_as(const Scalar *value, const Scalar *key)
@@ -32,7 +32,8 @@ static const Scalar *constant_of(const Plan *plan, ColId column)
             if (plan_expr(plan)->items.items[i].column == column)
                 value = plan_expr(plan)->items.items[i].value;
     }
-    if (plan->physical->op != PLAN_VALUES || plan_expr(plan)->op != OP_VALUES || plan_expr(plan)->row_count != 1)
+    if (plan->physical->op != PLAN_VALUES || plan_expr(plan)->op != OP_VALUES ||
+        plan_expr(plan)->row_count != 1)
         return NULL;
     for (uint32_t i = 0; i < plan_expr(plan)->columns.count; i++)
         if (plan_expr(plan)->columns.items[i] == column)
@@ -61,7 +62,8 @@ static ScalarList key_values(Emitter *emitter, const Plan *source, ColId term)
 }
 
 /* A KeyValue for each combination of the keys' values. Returns false if one has no known values. */
-static bool add_key_values(Emitter *emitter, DxlNode *info, const Plan *source, const HashKey *keys, uint32_t key_count)
+static bool add_key_values(Emitter *emitter, DxlNode *info, const Plan *source, const HashKey *keys,
+                           uint32_t key_count)
 {
     ScalarList *values = ARENA_ARRAY(emitter->arena, ScalarList, key_count);
     uint64_t combinations = key_count != 0;
@@ -75,7 +77,8 @@ static bool add_key_values(Emitter *emitter, DxlNode *info, const Plan *source, 
         uint64_t digits = number;
 
         for (uint32_t i = 0; i < key_count; digits /= values[i++].count) {
-            DxlNode *datum = dxl_new_like(emitter->arena, emit_scalar(emitter, NULL, values[i].items[digits % values[i].count]));
+            DxlNode *datum = dxl_new_like(
+                emitter->arena, emit_scalar(emitter, NULL, values[i].items[digits % values[i].count]));
 
             datum->tag = DXL_Datum;
             dxl_add(emitter->arena, key_value, datum);
@@ -88,7 +91,8 @@ static bool add_key_values(Emitter *emitter, DxlNode *info, const Plan *source, 
 static const Plan *find_source(const Plan *plan)
 {
     for (; has_one_input(plan); plan = plan->inputs[0]) {
-        if (plan->physical->op != PLAN_MOTION || motion_kind(plan->requirement->distribution) == MOTION_GATHER)
+        if (plan->physical->op != PLAN_MOTION ||
+            motion_kind(plan->requirement->distribution) == MOTION_GATHER)
             continue;
         return motion_only_filters(plan) && !plan->inputs[0]->has_motion ? plan : NULL;
     }
@@ -105,8 +109,10 @@ const DxlNode *emit_direct_dispatch(Emitter *emitter, const Plan *root)
         return info;
 
     /* A segment can also be named outright. */
-    HashKey segment = { source->physical->op == PLAN_MOTION ? NO_COLUMN : plan_expr(source)->table->segment_id };
-    if (emitter->dialect != DIALECT_CLASSIC && segment.term != NO_COLUMN && add_key_values(emitter, info, source, &segment, 1))
+    HashKey segment = { source->physical->op == PLAN_MOTION ? NO_COLUMN
+                                                            : plan_expr(source)->table->segment_id };
+    if (emitter->dialect != DIALECT_CLASSIC && segment.term != NO_COLUMN &&
+        add_key_values(emitter, info, source, &segment, 1))
         dxl_set_flag(emitter->arena, info, ATTR_IsRaw, true);
     return info;
 }

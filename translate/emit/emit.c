@@ -38,7 +38,9 @@ DxlNode *emit_input(Emitter *emitter, const Plan *plan, uint32_t index, ColSet c
 {
     const Plan *input = plan->inputs[index];
 
-    return emit_plan(emitter, input, outputs_of(emitter, bitset_intersect(emitter->arena, columns, group_props(input->group)->outputs)));
+    return emit_plan(
+        emitter, input,
+        outputs_of(emitter, bitset_intersect(emitter->arena, columns, group_props(input->group)->outputs)));
 }
 
 static bool lists_exactly(const DxlNode *list, ColList columns)
@@ -52,7 +54,8 @@ static bool lists_exactly(const DxlNode *list, ColList columns)
 DxlNode *emit_exactly(Emitter *emitter, const Plan *plan, ColList columns)
 {
     Outputs wanted = { columns, columns_as_set(emitter->opt, columns) };
-    DxlNode *node = emit_plan(emitter, plan, bitset_count(wanted.set) == columns.count ? wanted : outputs_of(emitter, wanted.set));
+    DxlNode *node = emit_plan(
+        emitter, plan, bitset_count(wanted.set) == columns.count ? wanted : outputs_of(emitter, wanted.set));
 
     if (lists_exactly(dxl_find(node, DXL_ProjList), columns))
         return node;
@@ -93,7 +96,8 @@ static DxlInts all_segments(Arena *arena, uint32_t count)
     return (DxlInts){ segments, count };
 }
 
-const DxlNode *emit_query_plan(const SearchResult *search, const LogicalQuery *query, const DxlNode *outputs, Dialect dialect)
+const DxlNode *emit_query_plan(const SearchResult *search, const LogicalQuery *query, const DxlNode *outputs,
+                               Dialect dialect)
 {
     Optimizer *opt = search->memo->opt;
     Emitter emitter = { opt,

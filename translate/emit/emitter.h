@@ -50,12 +50,13 @@ void add_projection(Emitter *emitter, DxlNode *node, const Plan *plan, ColList c
 void add_columns(Emitter *emitter, DxlNode *node, ColList columns);
 /* Hands on all that a written input returns. */
 void add_columns_of(Emitter *emitter, DxlNode *node, const DxlNode *input);
-void add_condition(Emitter *emitter, DxlNode *node, DxlTag tag, const Plan *plan, const Scalar *predicate); /* or NULL */
+void add_condition(Emitter *emitter, DxlNode *node, DxlTag tag, const Plan *plan,
+                   const Scalar *predicate); /* or NULL */
 void add_scalars(Emitter *emitter, DxlNode *node, DxlTag tag, const Plan *plan, ScalarList scalars);
 void add_order(Emitter *emitter, DxlNode *node, const Order *order);
 /* A Result with these columns over a written input. */
-DxlNode *emit_result(Emitter *emitter, const Plan *plan, ColList columns, ProjectionList items, const Scalar *filter,
-                     const DxlNode *input);
+DxlNode *emit_result(Emitter *emitter, const Plan *plan, ColList columns, ProjectionList items,
+                     const Scalar *filter, const DxlNode *input);
 
 /* emit.c */
 DxlNode *emit_plan(Emitter *emitter, const Plan *plan, Outputs wanted);
@@ -75,11 +76,12 @@ DxlNode *emit_static_selector(Emitter *emitter, const Plan *plan, DxlNode *scan)
 const DxlNode *emit_direct_dispatch(Emitter *emitter, const Plan *root);
 
 /* scans.c */
-const DxlNode *emit_table_descriptor(Emitter *emitter, const DxlNode *model, const MdRelation *relation, ColList columns,
-                                     const uint32_t *places);
+const DxlNode *emit_table_descriptor(Emitter *emitter, const DxlNode *model, const MdRelation *relation,
+                                     ColList columns, const uint32_t *places);
 
 OperatorWriter emit_scan, emit_values, emit_function, emit_consumer; /* scans.c */
-OperatorWriter emit_join;                                             /* joins.c */
-OperatorWriter emit_project, emit_aggregate, emit_window, emit_limit, emit_assert, emit_append, emit_sequence; /* operators.c */
-OperatorWriter emit_motion, emit_sort, emit_materialize;             /* enforcers.c */
-OperatorWriter emit_split, emit_trigger, emit_write;                 /* writes.c */
+OperatorWriter emit_join;                                            /* joins.c */
+OperatorWriter emit_project, emit_aggregate, emit_window, emit_limit, emit_assert, emit_append,
+    emit_sequence;                                       /* operators.c */
+OperatorWriter emit_motion, emit_sort, emit_materialize; /* enforcers.c */
+OperatorWriter emit_split, emit_trigger, emit_write;     /* writes.c */

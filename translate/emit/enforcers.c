@@ -60,18 +60,24 @@ DxlNode *emit_motion(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
     static const int32_t coordinator[] = { -1 };
     static const DxlTag tags[] = {
-        [MOTION_GATHER] = DXL_GatherMotion, [MOTION_BROADCAST] = DXL_BroadcastMotion,       [MOTION_REDISTRIBUTE] = DXL_RedistributeMotion,
-        [MOTION_RANDOM] = DXL_RandomMotion, [MOTION_ROUTED] = DXL_RoutedDistributeMotion,
+        [MOTION_GATHER] = DXL_GatherMotion,
+        [MOTION_BROADCAST] = DXL_BroadcastMotion,
+        [MOTION_REDISTRIBUTE] = DXL_RedistributeMotion,
+        [MOTION_RANDOM] = DXL_RandomMotion,
+        [MOTION_ROUTED] = DXL_RoutedDistributeMotion,
     };
     const DistributionGoal *goal = plan->requirement->distribution;
     MotionKind kind = motion_kind(goal);
-    const DxlNode *input = emit_narrow_input(emitter, plan, wanted, columns_routed_by(emitter, plan->requirement));
+    const DxlNode *input =
+        emit_narrow_input(emitter, plan, wanted, columns_routed_by(emitter, plan->requirement));
     DxlNode *motion = start_enforcer(emitter, tags[kind], plan, input);
 
     if (kind == MOTION_ROUTED)
         dxl_set_int(emitter->arena, motion, ATTR_SegmentIdCol, goal->home);
-    dxl_set_ints(emitter->arena, motion, ATTR_InputSegments, senders_of(emitter, plan, (DxlInts){ coordinator, 1 }));
-    dxl_set_ints(emitter->arena, motion, ATTR_OutputSegments, kind == MOTION_GATHER ? (DxlInts){ coordinator, 1 } : emitter->segments);
+    dxl_set_ints(emitter->arena, motion, ATTR_InputSegments,
+                 senders_of(emitter, plan, (DxlInts){ coordinator, 1 }));
+    dxl_set_ints(emitter->arena, motion, ATTR_OutputSegments,
+                 kind == MOTION_GATHER ? (DxlInts){ coordinator, 1 } : emitter->segments);
     if (motion_only_filters(plan))
         dxl_set_flag(emitter->arena, motion, ATTR_DuplicateSensitive, true);
     add_order(emitter, motion, plan->requirement->order);

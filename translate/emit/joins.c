@@ -4,7 +4,8 @@
 static const char *join_type(const Plan *plan)
 {
     static const char *const names[] = {
-        [JOIN_INNER] = "Inner", [JOIN_LEFT] = "Left", [JOIN_FULL] = "Full", [JOIN_SEMI] = "In", [JOIN_ANTI] = "LeftAntiSemiJoin",
+        [JOIN_INNER] = "Inner",           [JOIN_LEFT] = "Left", [JOIN_FULL] = "Full", [JOIN_SEMI] = "In",
+        [JOIN_ANTI] = "LeftAntiSemiJoin",
     };
     const JoinMethod *method = plan->physical->join;
     JoinKind kind = plan_expr(plan)->join_kind;
@@ -22,18 +23,23 @@ static void add_key_conditions(Emitter *emitter, DxlNode *join, const Plan *plan
     ScalarList conditions = { 0 };
 
     for (uint32_t i = 0; i < keys->keys.count; i++) {
-        const Scalar *condition = join_condition(emitter->opt, physical->op, physical->join->swapped, &keys->keys.items[i]);
+        const Scalar *condition =
+            join_condition(emitter->opt, physical->op, physical->join->swapped, &keys->keys.items[i]);
 
-        vector_push(emitter->arena, condition ? &conditions : &others, condition ? condition : keys->keys.items[i].conjunct);
+        vector_push(emitter->arena, condition ? &conditions : &others,
+                    condition ? condition : keys->keys.items[i].conjunct);
     }
     add_condition(emitter, join, DXL_JoinFilter, plan, build_and(emitter->opt, others));
-    add_scalars(emitter, join, physical->op == PLAN_HASH_JOIN ? DXL_HashCondList : DXL_MergeCondList, plan, conditions);
+    add_scalars(emitter, join, physical->op == PLAN_HASH_JOIN ? DXL_HashCondList : DXL_MergeCondList, plan,
+                conditions);
 }
 
 static void add_parameters(Emitter *emitter, DxlNode *join, const Plan *plan)
 {
-    ColSet passed = bitset_intersect(emitter->arena, group_props(plan->inputs[1]->group)->outer, group_props(plan->inputs[0]->group)->outputs);
-    bool listed = !bitset_is_empty(passed) && (emitter->opt->settings->index_join_parameters || !plan->physical->join->probes_index);
+    ColSet passed = bitset_intersect(emitter->arena, group_props(plan->inputs[1]->group)->outer,
+                                     group_props(plan->inputs[0]->group)->outputs);
+    bool listed = !bitset_is_empty(passed) &&
+                  (emitter->opt->settings->index_join_parameters || !plan->physical->join->probes_index);
 
     dxl_set_flag(emitter->arena, join, ATTR_IndexNestedLoopJoin, !bitset_is_empty(passed));
     dxl_set_flag(emitter->arena, join, ATTR_OuterRefAsParam, listed);
@@ -49,9 +55,14 @@ DxlNode *emit_join(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
     const Physical *physical = plan->physical;
     PhysicalOperator op = physical->op;
-    const Scalar *filter = physical->join->probes_index ? scalar_bool(emitter->opt->pool, true) : plan_expr(plan)->predicate;
+    const Scalar *filter =
+        physical->join->probes_index ? scalar_bool(emitter->opt->pool, true) : plan_expr(plan)->predicate;
     ColSet read = bitset_union(emitter->arena, wanted.set, filter->columns);
-    DxlNode *join = emit_start(emitter, op == PLAN_HASH_JOIN ? DXL_HashJoin : op == PLAN_MERGE_JOIN ? DXL_MergeJoin : DXL_NestedLoopJoin, plan);
+    DxlNode *join = emit_start(emitter,
+                               op == PLAN_HASH_JOIN    ? DXL_HashJoin
+                               : op == PLAN_MERGE_JOIN ? DXL_MergeJoin
+                                                       : DXL_NestedLoopJoin,
+                               plan);
 
     dxl_set_text(emitter->arena, join, ATTR_JoinType, join_type(plan));
     add_columns(emitter, join, wanted.list);
@@ -65,7 +76,8 @@ DxlNode *emit_join(Emitter *emitter, const Plan *plan, Outputs wanted)
     for (uint32_t i = 0; i < 2; i++) {
         DxlNode *input = emit_input(emitter, plan, i, read);
 
-        dxl_add(emitter->arena, join, i == join_selecting_input(physical) ? emit_join_selectors(emitter, plan, input) : input);
+        dxl_add(emitter->arena, join,
+                i == join_selecting_input(physical) ? emit_join_selectors(emitter, plan, input) : input);
     }
     if (op == PLAN_NESTED_LOOP)
         add_parameters(emitter, join, plan);

@@ -34,9 +34,12 @@ DxlNode *emit_start(Emitter *emitter, DxlTag tag, const Plan *plan)
     Opening *opening = arena_alloc(emitter->arena, sizeof *opening);
 
     opening->figures[0] = (DxlAttr){ ATTR_StartupCost, DXL_KIND_REAL, .real = 0 };
-    opening->figures[1] = (DxlAttr){ ATTR_TotalCost, DXL_KIND_REAL, .real = fmin(plan->cost.total, GREATEST_FIGURE) };
-    opening->figures[2] = (DxlAttr){ ATTR_Rows, DXL_KIND_REAL, .real = fmin(plan->group->rows, GREATEST_FIGURE) };
-    opening->figures[3] = (DxlAttr){ ATTR_Width, DXL_KIND_INT, .integer = (int64_t)fmin(plan->group->width, INT32_MAX) };
+    opening->figures[1] =
+        (DxlAttr){ ATTR_TotalCost, DXL_KIND_REAL, .real = fmin(plan->cost.total, GREATEST_FIGURE) };
+    opening->figures[2] =
+        (DxlAttr){ ATTR_Rows, DXL_KIND_REAL, .real = fmin(plan->group->rows, GREATEST_FIGURE) };
+    opening->figures[3] =
+        (DxlAttr){ ATTR_Width, DXL_KIND_INT, .integer = (int64_t)fmin(plan->group->width, INT32_MAX) };
     opening->cost = (DxlNode){ DXL_Cost, .attrs = { opening->figures, COUNT_OF(opening->figures) } };
     opening->cost_link = &opening->cost;
     opening->properties = (DxlNode){ DXL_Properties, .children = { &opening->cost_link, 1 } };
@@ -120,12 +123,14 @@ static const DxlNode *write_subquery(void *context, const Scalar *scalar)
 
     dxl_set_oid(emitter->arena, node, ATTR_TypeMdid, scalar->type);
     dxl_set_text(emitter->arena, node, ATTR_SubPlanType, kinds[scalar->subquery->kind]);
-    add_scalars(emitter, node, DXL_TestExpr, host, (ScalarList){ (const Scalar **)scalar->args, scalar->count });
+    add_scalars(emitter, node, DXL_TestExpr, host,
+                (ScalarList){ (const Scalar **)scalar->args, scalar->count });
 
     DxlNode *parameters = dxl_add_new(emitter->arena, node, DXL_ParamList);
     BITSET_FOREACH (column, scalar->subquery->outer)
         dxl_add(emitter->arena, parameters, emit_column_as(emitter, DXL_Param, column));
-    dxl_add(emitter->arena, node, emit_exactly(emitter, plan, columns_as_list(emitter->opt, subquery_needs(emitter->opt, scalar))));
+    dxl_add(emitter->arena, node,
+            emit_exactly(emitter, plan, columns_as_list(emitter->opt, subquery_needs(emitter->opt, scalar))));
     emitter->host = host;
     return node;
 }
@@ -153,8 +158,9 @@ void add_projection(Emitter *emitter, DxlNode *node, const Plan *plan, ColList c
         for (; tried < items.count && items.items[next].column != columns.items[i]; tried++)
             next = next + 1 < items.count ? next + 1 : 0;
         list->children.items[list->children.count++] =
-            tried < items.count ? emit_element(emitter, columns.items[i], emit_scalar(emitter, plan, items.items[next].value))
-                                : emit_handing_on(emitter, columns.items[i]);
+            tried < items.count
+                ? emit_element(emitter, columns.items[i], emit_scalar(emitter, plan, items.items[next].value))
+                : emit_handing_on(emitter, columns.items[i]);
     }
 }
 
@@ -218,11 +224,12 @@ void add_order(Emitter *emitter, DxlNode *node, const Order *order)
     }
 }
 
-DxlNode *emit_result(Emitter *emitter, const Plan *plan, ColList columns, ProjectionList items, const Scalar *filter,
-                     const DxlNode *input)
+DxlNode *emit_result(Emitter *emitter, const Plan *plan, ColList columns, ProjectionList items,
+                     const Scalar *filter, const DxlNode *input)
 {
     DxlNode *result = emit_start(emitter, DXL_Result, plan);
-    bool once = filter && bitset_is_empty(filter->columns) && !(filter->traits & (TRAIT_VOLATILE | TRAIT_MAY_FAIL | TRAIT_SUBQUERY));
+    bool once = filter && bitset_is_empty(filter->columns) &&
+                !(filter->traits & (TRAIT_VOLATILE | TRAIT_MAY_FAIL | TRAIT_SUBQUERY));
 
     add_projection(emitter, result, plan, columns, items);
     add_condition(emitter, result, DXL_Filter, plan, once ? NULL : filter);

@@ -1,7 +1,8 @@
 /* Operators that compute on rows or hand them on. */
 #include "translate/emit/emitter.h"
 
-/* Adds the items that must be computed though nobody reads them, and returns what all that are computed read. */
+/* Adds the items that must be computed though nobody reads them, and returns what all that are computed read.
+ */
 static ColSet columns_read(Emitter *emitter, const Expr *expr, Outputs *wanted)
 {
     ColSet read = wanted->set;
@@ -19,8 +20,8 @@ static ColSet columns_read(Emitter *emitter, const Expr *expr, Outputs *wanted)
 
 static bool is_unit_row(const Plan *plan)
 {
-    return plan->physical->op == PLAN_VALUES && plan_expr(plan)->op == OP_VALUES && plan_expr(plan)->row_count == 1 &&
-           !plan_expr(plan)->columns.count;
+    return plan->physical->op == PLAN_VALUES && plan_expr(plan)->op == OP_VALUES &&
+           plan_expr(plan)->row_count == 1 && !plan_expr(plan)->columns.count;
 }
 
 /* A Project and a Filter below it are one Result. */
@@ -29,7 +30,10 @@ DxlNode *emit_project(Emitter *emitter, const Plan *plan, Outputs wanted)
     const Expr *expr = plan_expr(plan);
     ColSet read = columns_read(emitter, expr, &wanted);
     const Plan *below = plan->inputs[0];
-    const Plan *last = !expr->predicate && below->physical->op == PLAN_FILTER && !physical_subplan_count(below->physical) ? below : plan;
+    const Plan *last =
+        !expr->predicate && below->physical->op == PLAN_FILTER && !physical_subplan_count(below->physical)
+            ? below
+            : plan;
     const Scalar *filter = plan_expr(last)->predicate;
 
     if (filter)
@@ -47,10 +51,14 @@ DxlNode *emit_aggregate(Emitter *emitter, const Plan *plan, Outputs wanted)
     DxlNode *aggregate = emit_start(emitter, DXL_Aggregate, plan);
     DxlNode *grouping = dxl_add_new(emitter->arena, aggregate, DXL_GroupingColumns);
 
-    dxl_set_text(emitter->arena, aggregate, ATTR_AggregationStrategy, hashed ? "Hashed" : expr->columns.count ? "Sorted" : "Plain");
+    dxl_set_text(emitter->arena, aggregate, ATTR_AggregationStrategy,
+                 hashed                ? "Hashed"
+                 : expr->columns.count ? "Sorted"
+                                       : "Plain");
     dxl_set_flag(emitter->arena, aggregate, ATTR_StreamSafe, hashed && expr->per_segment);
     for (uint32_t i = 0; i < expr->columns.count; i++)
-        dxl_set_int(emitter->arena, dxl_add_new(emitter->arena, grouping, DXL_GroupingColumn), ATTR_ColId, expr->columns.items[i]);
+        dxl_set_int(emitter->arena, dxl_add_new(emitter->arena, grouping, DXL_GroupingColumn), ATTR_ColId,
+                    expr->columns.items[i]);
     add_projection(emitter, aggregate, plan, wanted.list, expr->items);
     add_condition(emitter, aggregate, DXL_Filter, plan, NULL);
     dxl_add(emitter->arena, aggregate, emit_input(emitter, plan, 0, read));
@@ -81,9 +89,11 @@ DxlNode *emit_window(Emitter *emitter, const Plan *plan, Outputs wanted)
     dxl_set_ints(emitter->arena, window, ATTR_PartitionColumns, emit_column_ids(expr->columns));
     add_projection(emitter, window, plan, wanted.list, expr->items);
     add_condition(emitter, window, DXL_Filter, plan, NULL);
-    dxl_add(emitter->arena, window, emit_input(emitter, plan, 0, bitset_union(emitter->arena, wanted.set, expr->props.reads)));
+    dxl_add(emitter->arena, window,
+            emit_input(emitter, plan, 0, bitset_union(emitter->arena, wanted.set, expr->props.reads)));
 
-    DxlNode *key = dxl_add_new(emitter->arena, dxl_add_new(emitter->arena, window, DXL_WindowKeyList), DXL_WindowKey);
+    DxlNode *key =
+        dxl_add_new(emitter->arena, dxl_add_new(emitter->arena, window, DXL_WindowKeyList), DXL_WindowKey);
     add_order(emitter, key, expr->order);
     if (expr->frame)
         add_frame(emitter, key, plan);
@@ -121,7 +131,8 @@ DxlNode *emit_assert(Emitter *emitter, const Plan *plan, Outputs wanted)
         dxl_set_text(emitter->arena, constraint, ATTR_ErrorMessage, expr->failure->messages[i]);
         dxl_add(emitter->arena, constraint, emit_scalar(emitter, plan, expr->args.items[i]));
     }
-    dxl_add(emitter->arena, assertion, emit_input(emitter, plan, 0, bitset_union(emitter->arena, wanted.set, expr->props.reads)));
+    dxl_add(emitter->arena, assertion,
+            emit_input(emitter, plan, 0, bitset_union(emitter->arena, wanted.set, expr->props.reads)));
     return assertion;
 }
 

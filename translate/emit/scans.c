@@ -2,8 +2,8 @@
 #include "gpopt/physical/scan.h"
 #include "translate/emit/emitter.h"
 
-const DxlNode *emit_table_descriptor(Emitter *emitter, const DxlNode *model, const MdRelation *relation, ColList columns,
-                                     const uint32_t *places)
+const DxlNode *emit_table_descriptor(Emitter *emitter, const DxlNode *model, const MdRelation *relation,
+                                     ColList columns, const uint32_t *places)
 {
     DxlNode *descriptor = dxl_new_like(emitter->arena, model);
     DxlNode *list = dxl_add_new(emitter->arena, descriptor, DXL_Columns);
@@ -36,7 +36,8 @@ static void add_bitmap(Emitter *emitter, DxlNode *parent, const Plan *plan, cons
         return;
     }
 
-    DxlNode *node = dxl_add_new(emitter->arena, parent, bitmap->connective == SCALAR_AND ? DXL_BitmapAnd : DXL_BitmapOr);
+    DxlNode *node =
+        dxl_add_new(emitter->arena, parent, bitmap->connective == SCALAR_AND ? DXL_BitmapAnd : DXL_BitmapOr);
     const Bitmap *first = bitmap;
     while (first->operands[0])
         first = first->operands[0];
@@ -57,7 +58,9 @@ static DxlTag scan_tag(const Emitter *emitter, PhysicalOperator op, const Table 
 
     if (!table->foreign)
         return tags[op][dynamic];
-    return dynamic ? DXL_DynamicForeignScan : emitter->dialect < DIALECT_GP7 ? DXL_ExternalScan : DXL_ForeignScan;
+    return dynamic                          ? DXL_DynamicForeignScan
+           : emitter->dialect < DIALECT_GP7 ? DXL_ExternalScan
+                                            : DXL_ForeignScan;
 }
 
 DxlNode *emit_scan(Emitter *emitter, const Plan *plan, Outputs wanted)
@@ -71,7 +74,8 @@ DxlNode *emit_scan(Emitter *emitter, const Plan *plan, Outputs wanted)
     DxlNode *scan = emit_start(emitter, scan_tag(emitter, op, table), plan);
 
     add_columns(emitter, scan, wanted.list);
-    add_condition(emitter, scan, DXL_Filter, plan, path->searched ? build_and(emitter->opt, path->filter) : get->predicate);
+    add_condition(emitter, scan, DXL_Filter, plan,
+                  path->searched ? build_and(emitter->opt, path->filter) : get->predicate);
     if (searches_index) {
         dxl_set_text(emitter->arena, scan, ATTR_IndexScanDirection, plan->backward ? "Backward" : "Forward");
         add_scalars(emitter, scan, DXL_IndexCondList, plan, path->searched->search.conditions);
@@ -87,7 +91,8 @@ DxlNode *emit_scan(Emitter *emitter, const Plan *plan, Outputs wanted)
         dxl_set_oid(emitter->arena, scan, ATTR_ForeignServerOid, table->foreign_server);
     if (searches_index)
         add_index_descriptor(emitter, scan, path->searched->search.index);
-    dxl_add(emitter->arena, scan, emit_table_descriptor(emitter, table->descriptor, table->relation, get->columns, table->places));
+    dxl_add(emitter->arena, scan,
+            emit_table_descriptor(emitter, table->descriptor, table->relation, get->columns, table->places));
     return dynamic ? emit_static_selector(emitter, plan, scan) : scan;
 }
 
@@ -103,7 +108,9 @@ static DxlNode *emit_constants(Emitter *emitter, const Plan *plan, Outputs wante
 
         if (bitset_has(wanted.set, column))
             vector_push(emitter->arena, &items,
-                        (Projection){ column, row_count ? expr->args.items[i] : build_null(opt, column_scalar(opt, column)->type) });
+                        (Projection){ column, row_count
+                                                  ? expr->args.items[i]
+                                                  : build_null(opt, column_scalar(opt, column)->type) });
     }
     return emit_result(emitter, plan, wanted.list, items, scalar_bool(opt->pool, row_count), NULL);
 }
@@ -111,7 +118,8 @@ static DxlNode *emit_constants(Emitter *emitter, const Plan *plan, Outputs wante
 DxlNode *emit_values(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
     const Expr *expr = plan_expr(plan);
-    uint32_t row_count = expr->op == OP_VALUES ? expr->row_count : 0; /* else a table with no partition left */
+    uint32_t row_count =
+        expr->op == OP_VALUES ? expr->row_count : 0; /* else a table with no partition left */
     uint32_t width = expr->columns.count;
 
     if (row_count <= 1)
@@ -123,7 +131,9 @@ DxlNode *emit_values(Emitter *emitter, const Plan *plan, Outputs wanted)
     ColId unused = width ? NO_COLUMN : column_for(emitter->opt, "row", filler);
     add_columns(emitter, values, width ? expr->columns : (ColList){ &unused, 1 });
     for (size_t row = 0; row < row_count; row++)
-        add_scalars(emitter, values, DXL_ValuesList, plan, width ? (ScalarList){ expr->args.items + row * width, width } : (ScalarList){ &filler, 1 });
+        add_scalars(emitter, values, DXL_ValuesList, plan,
+                    width ? (ScalarList){ expr->args.items + row * width, width }
+                          : (ScalarList){ &filler, 1 });
     return values;
 }
 

@@ -1,5 +1,5 @@
-/* Partition selectors, in both styles: where leaves are listed, a scan names them and the selectors that narrow
- * them; elsewhere selectors name their scan, and every scan needs one. */
+/* Partition selectors, in both styles: where leaves are listed, a scan names them and the selectors that
+ * narrow them; elsewhere selectors name their scan, and every scan needs one. */
 #include "gpopt/physical/join.h"
 #include "gpopt/physical/scan.h"
 #include "naucrates/partition/selector.h"
@@ -33,7 +33,8 @@ static DxlNode *start_selector(Emitter *emitter, const Plan *plan, const Table *
 
 static void add_filters(Emitter *emitter, DxlNode *selector, const Table *table, const Scalar *selection)
 {
-    partition_write_selector_filters(&emitter->writer, selector, (PartitionedScan){ table->relation, table->by_place }, selection,
+    partition_write_selector_filters(&emitter->writer, selector,
+                                     (PartitionedScan){ table->relation, table->by_place }, selection,
                                      scan_id(table));
 }
 
@@ -50,7 +51,8 @@ void add_scan_partitions(Emitter *emitter, DxlNode *scan, const Plan *plan)
     DxlNode *list = dxl_add_new(emitter->arena, scan, DXL_Partitions);
     dxl_set_ints(emitter->arena, scan, ATTR_SelectorIds, members_of(emitter, plan->requirement->selections));
     BITSET_FOREACH (leaf, facts->leaves)
-        dxl_set_mdid(emitter->arena, dxl_add_new(emitter->arena, list, DXL_Partition), ATTR_Mdid, table->relation->partitions.items[leaf]);
+        dxl_set_mdid(emitter->arena, dxl_add_new(emitter->arena, list, DXL_Partition), ATTR_Mdid,
+                     table->relation->partitions.items[leaf]);
 }
 
 DxlNode *emit_static_selector(Emitter *emitter, const Plan *plan, DxlNode *scan)
@@ -92,11 +94,13 @@ DxlNode *emit_join_selectors(Emitter *emitter, const Plan *join, DxlNode *input)
         if (scan->physical->op == PLAN_VALUES) /* its own filter has left it no partition */
             continue;
 
-        DxlNode *selector = start_selector(emitter, join->inputs[join_selecting_input(join->physical)], selection->get->table);
+        DxlNode *selector = start_selector(emitter, join->inputs[join_selecting_input(join->physical)],
+                                           selection->get->table);
         add_columns_of(emitter, selector, input);
         if (lists_leaves(emitter)) {
             dxl_set_int(emitter->arena, selector, ATTR_SelectorId, id);
-            dxl_set_ints(emitter->arena, selector, ATTR_Partitions, members_of(emitter, scan->physical->scan->facts->leaves));
+            dxl_set_ints(emitter->arena, selector, ATTR_Partitions,
+                         members_of(emitter, scan->physical->scan->facts->leaves));
             add_condition(emitter, selector, DXL_PartFilterExpr, join, selection->predicate);
         } else {
             add_filters(emitter, selector, selection->get->table, selection->predicate);

@@ -36,36 +36,45 @@ DxlNode *emit_split(Emitter *emitter, const Plan *plan, Outputs wanted)
     set_column(emitter, split, ATTR_ActionCol, dml->action);
     set_row_identity(emitter, split, dml);
     for (uint32_t i = 0; i < dml->split_values.count; i++)
-        dxl_add(emitter->arena, list, emit_element(emitter, dml->split_values.items[i], emit_ident(emitter, dml->old_values.items[i])));
+        dxl_add(
+            emitter->arena, list,
+            emit_element(emitter, dml->split_values.items[i], emit_ident(emitter, dml->old_values.items[i])));
     for (uint32_t i = 0; i < wanted.list.count; i++) {
         ColId column = wanted.list.items[i];
 
         if (column == dml->action)
-            dxl_add(emitter->arena, list, emit_element(emitter, column, dxl_new(emitter->arena, DXL_DMLAction)));
+            dxl_add(emitter->arena, list,
+                    emit_element(emitter, column, dxl_new(emitter->arena, DXL_DMLAction)));
         else if (!bitset_has(values, column))
             dxl_add(emitter->arena, list, emit_handing_on(emitter, column));
     }
-    dxl_add(emitter->arena, split, emit_input(emitter, plan, 0, bitset_union(emitter->arena, wanted.set, expr->props.reads)));
+    dxl_add(emitter->arena, split,
+            emit_input(emitter, plan, 0, bitset_union(emitter->arena, wanted.set, expr->props.reads)));
     return split;
 }
 
 DxlNode *emit_trigger(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
-    static const int events[] = { [DML_INSERT] = TRIGGER_INSERT, [DML_DELETE] = TRIGGER_DELETE, [DML_UPDATE] = TRIGGER_UPDATE };
+    static const int events[] = {
+        [DML_INSERT] = TRIGGER_INSERT, [DML_DELETE] = TRIGGER_DELETE, [DML_UPDATE] = TRIGGER_UPDATE
+    };
     const Expr *expr = plan_expr(plan);
     const Dml *dml = expr->dml;
-    const DxlNode *input = emit_plan(emitter, plan->inputs[0], outputs_with(emitter, wanted, expr->props.reads));
+    const DxlNode *input =
+        emit_plan(emitter, plan->inputs[0], outputs_with(emitter, wanted, expr->props.reads));
     DxlNode *trigger = emit_start(emitter, DXL_RowTrigger, plan);
 
     dxl_set_mdid(emitter->arena, trigger, ATTR_RelationMdid, dml->relation->mdid);
-    dxl_set_int(emitter->arena, trigger, ATTR_Type, TRIGGER_ROW | (expr->before ? TRIGGER_BEFORE : 0) | events[dml->kind]);
+    dxl_set_int(emitter->arena, trigger, ATTR_Type,
+                TRIGGER_ROW | (expr->before ? TRIGGER_BEFORE : 0) | events[dml->kind]);
     if (dml->kind != DML_INSERT)
         dxl_set_ints(emitter->arena, trigger, ATTR_OldColumns, emit_column_ids(dml->old_values));
     if (dml->kind != DML_DELETE)
         dxl_set_ints(emitter->arena, trigger, ATTR_NewColumns, emit_column_ids(dml->new_values));
     add_columns_of(emitter, trigger, input);
     dxl_add(emitter->arena, trigger, input);
-    return expr->before ? trigger : emit_result(emitter, plan, (ColList){ 0 }, (ProjectionList){ 0 }, NULL, trigger);
+    return expr->before ? trigger
+                        : emit_result(emitter, plan, (ColList){ 0 }, (ProjectionList){ 0 }, NULL, trigger);
 }
 
 static const DxlNode *target_descriptor(Emitter *emitter, const Dml *dml)
@@ -80,7 +89,8 @@ static const DxlNode *target_descriptor(Emitter *emitter, const Dml *dml)
         if (column->dropped)
             continue;
         places[columns.count] = place;
-        vector_push(emitter->arena, &columns, column_new(emitter->opt, column->name, column->type, column->typmod, column->collation));
+        vector_push(emitter->arena, &columns,
+                    column_new(emitter->opt, column->name, column->type, column->typmod, column->collation));
     }
     return emit_table_descriptor(emitter, dxl_child(dml->statement, 0), relation, columns, places);
 }
@@ -88,13 +98,16 @@ static const DxlNode *target_descriptor(Emitter *emitter, const Dml *dml)
 /* The rows to write, with the constant columns that the host expects beside them. */
 static const DxlNode *emit_rows(Emitter *emitter, const Plan *plan, DxlNode *write)
 {
-    static const int actions[] = { [DML_INSERT] = ACTION_INSERT, [DML_DELETE] = ACTION_DELETE, [DML_UPDATE] = ACTION_UPDATE };
+    static const int actions[] = {
+        [DML_INSERT] = ACTION_INSERT, [DML_DELETE] = ACTION_DELETE, [DML_UPDATE] = ACTION_UPDATE
+    };
     Optimizer *opt = emitter->opt;
     const Dml *dml = plan_expr(plan)->dml;
     ColList values = dml_written_values(dml);
     ColSet distinct = columns_as_set(opt, values);
-    Outputs outputs = outputs_with(emitter, bitset_count(distinct) == values.count ? (Outputs){ values, distinct } : (Outputs){ 0 },
-                                   plan_expr(plan)->props.reads);
+    Outputs outputs = outputs_with(
+        emitter, bitset_count(distinct) == values.count ? (Outputs){ values, distinct } : (Outputs){ 0 },
+        plan_expr(plan)->props.reads);
     const DxlNode *input = emit_plan(emitter, plan->inputs[0], outputs);
     ProjectionList constants = { 0 };
 
@@ -102,17 +115,21 @@ static const DxlNode *emit_rows(Emitter *emitter, const Plan *plan, DxlNode *wri
         return input;
     set_column(emitter, write, ATTR_ActionCol,
                dml->split ? dml->action
-                          : build_item(opt, &constants, "action", scalar_const(opt->pool, datum_integer(TYPE_INT4, actions[dml->kind])))->column);
+                          : build_item(opt, &constants, "action",
+                                       scalar_const(opt->pool, datum_integer(TYPE_INT4, actions[dml->kind])))
+                                ->column);
     if (emitter->dialect == DIALECT_CLASSIC) {
         bool names_table = dml->kind == DML_UPDATE && !dml->relation->partition_columns.count;
         const Scalar *oid = scalar_const(opt->pool, datum_integer(TYPE_OID, dml->relation->mdid.oid));
 
-        set_column(emitter, write, ATTR_OidCol, names_table ? build_item(opt, &constants, "table", oid)->column : NO_COLUMN);
+        set_column(emitter, write, ATTR_OidCol,
+                   names_table ? build_item(opt, &constants, "table", oid)->column : NO_COLUMN);
         dxl_set_flag(emitter->arena, write, ATTR_InputSorted, false);
     }
     for (uint32_t i = 0; i < constants.count; i++)
         outputs = outputs_with(emitter, outputs, bitset_of(emitter->arena, constants.items[i].column));
-    return constants.count ? emit_result(emitter, plan->inputs[0], outputs.list, constants, NULL, input) : input;
+    return constants.count ? emit_result(emitter, plan->inputs[0], outputs.list, constants, NULL, input)
+                           : input;
 }
 
 static DxlNode *emit_create(Emitter *emitter, const Plan *plan)
@@ -132,7 +149,8 @@ static DxlNode *emit_create(Emitter *emitter, const Plan *plan)
     for (uint32_t i = 0; i < listed->children.count; i++) {
         DxlNode *column = dxl_new_like(emitter->arena, dxl_child(listed, i));
 
-        set_column(emitter, column, ATTR_ColId, column_new(emitter->opt, "", dxl_oid(column, ATTR_TypeMdid), -1, 0));
+        set_column(emitter, column, ATTR_ColId,
+                   column_new(emitter->opt, "", dxl_oid(column, ATTR_TypeMdid), -1, 0));
         dxl_add(emitter->arena, columns, column);
     }
     dxl_add(emitter->arena, create, dxl_find(dml->statement, DXL_CTASOptions));
@@ -143,7 +161,9 @@ static DxlNode *emit_create(Emitter *emitter, const Plan *plan)
 
 DxlNode *emit_write(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
-    static const DxlTag tags[] = { [DML_INSERT] = DXL_DMLInsert, [DML_DELETE] = DXL_DMLDelete, [DML_UPDATE] = DXL_DMLUpdate };
+    static const DxlTag tags[] = {
+        [DML_INSERT] = DXL_DMLInsert, [DML_DELETE] = DXL_DMLDelete, [DML_UPDATE] = DXL_DMLUpdate
+    };
     const Dml *dml = plan_expr(plan)->dml;
 
     (void)wanted;

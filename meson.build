@@ -30,10 +30,15 @@ subdir('include')
 with_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
 if with_tools
   subdir('tools')
-  minke = executable('minke', command_sources, dependencies: [tools, allocator])
+  minke = executable('minke', command_sources, dependencies: [tools, allocator], install: true)
+  programs = [minke]
   if with_server
-    minke_server = executable('minke-server', server_sources, dependencies: [mirror, microhttpd, allocator])
+    minke_server = executable('minke-server', server_sources, dependencies: [mirror, microhttpd, allocator],
+      install: true)
+    programs += minke_server
   endif
+  subdir('tools/packaging')
+  subdir('tools/bench')
 endif
 
 if with_tools and get_option('tests').disable_auto_if(meson.is_subproject()).allowed()

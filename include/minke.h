@@ -76,6 +76,8 @@ typedef struct MinkeSetting {
 
 /* Describes the settings from index 0 up. Returns false past the last. */
 MINKE_API bool minke_describe_setting(size_t index, MinkeSetting *setting);
+/* The names that "disable_rule" takes, from index 0 up; NULL past the last. */
+MINKE_API const char *minke_rule_name(size_t index);
 
 /* Bytes. Where 0 is given the heap has no limit, and the stack one of 4 MiB below the call. A thread's stack
  * is never overrun; a coroutine has to state its own. */

@@ -75,6 +75,18 @@ static void try_without_each(Inquiry *inquiry)
     for (size_t i = 0; minke_describe_setting(i, &setting); i++)
         if (g_str_has_prefix(setting.name, "enable_"))
             try_variant(inquiry, arena_printf(arena, "%s=off", setting.name));
+    for (size_t i = 0; minke_rule_name(i); i++)
+        try_variant(inquiry, arena_printf(arena, "disable_rule=%s", minke_rule_name(i)));
+}
+
+/* Many seeds give the same plan, and a simple query has only a few. */
+static void try_losing_plans(Inquiry *inquiry, uint32_t count)
+{
+    enum { SEEDS_PER_PLAN = 4 };
+    uint32_t goal = inquiry->verdict.plans + count;
+
+    for (uint32_t seed = 1; seed <= SEEDS_PER_PLAN * count && inquiry->verdict.plans < goal; seed++)
+        try_variant(inquiry, arena_printf(&inquiry->session->arena, "cost_noise_seed=%u", seed));
 }
 
 Verdict verdict_reach(Session *session, const VerdictRequest *request)
@@ -89,6 +101,7 @@ Verdict verdict_reach(Session *session, const VerdictRequest *request)
         is_new_plan(&inquiry, inquiry.verdict.plan);
     if (request->without_each)
         try_without_each(&inquiry);
+    try_losing_plans(&inquiry, request->losing_plans);
     return inquiry.verdict;
 }
 

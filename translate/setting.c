@@ -3,6 +3,7 @@
 
 #include "minke.h"
 #include "naucrates/dxl/value.h"
+#include "translate/planner.h"
 
 #include <glib.h>
 
@@ -40,6 +41,8 @@ static const NamedSetting named_settings[] = {
     { "disable_rule", "rules that must not fire, with commas between them", SETTING_RULE },
     { "join_pair_budget", "pairs of relation sets that exact join ordering may cost; 0 leaves it to Minke",
       SETTING_COUNT, MEMBER(join_pair_budget), 0, INT32_MAX },
+    { "cost_noise_seed", "for tests: unless 0, it distorts every cost at random, so that a losing plan wins",
+      SETTING_COUNT, MEMBER(cost_noise_seed), 0, INT32_MAX },
     { "broadcast_threshold", "rows above which a broadcast is a last resort", SETTING_NUMBER,
       MEMBER(broadcast_threshold) },
     { "cte_inlining_cutoff", "a CTE with at most this many consumers is always inlined", SETTING_COUNT,
@@ -251,6 +254,11 @@ static void describe_standard(const NamedSetting *row, char *text, size_t size)
         g_strlcpy(text, "none", size);
         break;
     }
+}
+
+const char *minke_rule_name(size_t index)
+{
+    return index < UINT32_MAX ? translate_rule_name((uint32_t)index) : NULL;
 }
 
 bool minke_describe_setting(size_t index, MinkeSetting *setting)

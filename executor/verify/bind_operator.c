@@ -259,6 +259,17 @@ static const Logical *bind_join(QueryBinder *binder, const DxlNode *node)
     return join;
 }
 
+/* Calls that differ only in their window are one Scalar, so it has to come from the element. */
+static const DxlNode *find_window(const DxlNode *owner, const DxlNode *call)
+{
+    const DxlNode *windows = dxl_find(owner, DXL_WindowSpecList);
+    int64_t position = dxl_int_or(call, ATTR_WinSpecPos, -1);
+
+    if (!windows || position < 0 || position >= windows->children.count)
+        return NULL;
+    return dxl_child(windows, (uint32_t)position);
+}
+
 /* `calls` is the Group or Window that computes the list's aggregates and window functions, or NULL. */
 static const Logical *bind_projections(QueryBinder *binder, const DxlNode *node, const Logical *input,
                                        Logical *calls)
@@ -276,7 +287,7 @@ static const Logical *bind_projections(QueryBinder *binder, const DxlNode *node,
 
         const Scalar *scalar = naive_bind_scalar(binder, value);
         if (calls)
-            scalar = naive_bind_calls(binder, calls, scalar, dxl_find(node, DXL_WindowSpecList));
+            scalar = naive_bind_calls(binder, calls, scalar, find_window(node, value));
         scalars[defined.count] = scalar;
         vector_push(binder->arena, &defined,
                     naive_new_column(binder, dxl_text(element, ATTR_Alias), scalar->type));

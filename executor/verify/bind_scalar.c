@@ -350,18 +350,15 @@ static CallKind window_call_kind(const char *name)
 typedef struct CallBinder {
     QueryBinder *binder;
     Logical *owner;
-    const DxlNode *windows;
+    const DxlNode *window;
 } CallBinder;
 
 static void bind_window_call(const CallBinder *calls, const Scalar *scalar, const char *name, Call *call)
 {
-    int64_t position = dxl_int(scalar->origin, ATTR_WinSpecPos);
-
-    if (!calls->windows || position < 0 || position >= calls->windows->children.count)
+    if (!calls->window)
         dxl_raise(calls->binder->arena->task, scalar->origin, ERROR_INPUT, "WindowFunc names no WindowSpec");
     call->kind = window_call_kind(name);
-    call->distinct = dxl_flag(scalar->origin, ATTR_Distinct);
-    call->window = bind_window(calls->binder, calls->owner, dxl_child(calls->windows, (uint32_t)position));
+    call->window = bind_window(calls->binder, calls->owner, calls->window);
     if (call->args.count < (uint32_t)(call->kind >= CALL_NTILE) + (call->kind == CALL_NTH_VALUE))
         dxl_raise(calls->binder->arena->task, scalar->origin, ERROR_INPUT, "%s lacks an argument", name);
 }
@@ -402,8 +399,8 @@ static const Scalar *bind_call(void *context, const Scalar *scalar)
 }
 
 const Scalar *naive_bind_calls(QueryBinder *binder, Logical *owner, const Scalar *scalar,
-                               const DxlNode *windows)
+                               const DxlNode *window)
 {
-    CallBinder calls = { binder, owner, windows };
+    CallBinder calls = { binder, owner, window };
     return scalar_rewrite(binder->pool, scalar, bind_call, &calls);
 }

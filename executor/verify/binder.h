@@ -38,6 +38,6 @@ void naive_bind_conditions(QueryBinder *binder, Logical *join, const Scalar *pre
 Ordering naive_bind_order(QueryBinder *binder, const Logical *input, const DxlNode *sorting_columns);
 void naive_add_key(QueryBinder *binder, Ordering *order, const Logical *input, ColId column, OrderKey key);
 /* Moves the scalar's aggregates and window functions into the owner, and returns it over their columns.
- * `windows` is the WindowSpecList, or NULL. */
+ * `window` is their WindowSpec, or NULL. */
 const Scalar *naive_bind_calls(QueryBinder *binder, Logical *owner, const Scalar *scalar,
-                               const DxlNode *windows);
+                               const DxlNode *window);

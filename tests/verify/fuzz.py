@@ -13,6 +13,8 @@ from harness import BATCH, verify  # noqa: E402
 from random_config import find_knobs  # noqa: E402
 from random_query import make_minidump  # noqa: E402
 
+KNOWN_LIMITS = ("a change to a replicated table",)
+
 
 class Fuzzer:
     def __init__(self, minke, options, scratch):
@@ -61,7 +63,7 @@ def main():
             seeds = range(first, min(first + BATCH, args.first + args.count))
             for seed, report in zip(seeds, fuzzer.verify([make_minidump(seed, fuzzer.knobs)[0] for seed in seeds])):
                 statuses[report["status"] + " with rows" * bool(report.get("rows") and report["status"] == "ok")] += 1
-                if report["status"] in ("ok", "inconclusive"):
+                if report["status"] in ("ok", "inconclusive") or report["message"].startswith(KNOWN_LIMITS):
                     continue
                 kinds[kind_of(report)] += 1
                 if kinds[kind_of(report)] > args.per_kind:

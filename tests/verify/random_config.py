@@ -15,27 +15,33 @@ class Knobs(NamedTuple):
     switches: list
     capabilities: list
     costs: list
+    rules: list
 
 
 def find_knobs(minke):
     listing = subprocess.check_output([minke, "settings"], text=True)
     return Knobs(re.findall(r"(?m)^(enable_\w+) =", listing), re.findall(r"(?m)^(can_\w+) =", listing),
-                 re.findall(r"(?m)^(cost_\w+) = \S+ +\(number", listing))
+                 re.findall(r"(?m)^(cost_\w+) = \S+ +\(number", listing),
+                 subprocess.check_output([minke, "settings", "--rules"], text=True).split())
 
 
-def settings(dice, dialect, knobs):
-    chosen = {}
-    if dice.chance(50):
+def settings(dice, host, knobs):
+    chosen = {"dialect": host} if host else {}
+    if dice.chance(40):
         chosen |= {name: "off" for name in knobs.switches if dice.part(name).chance(8)}
     if dice.chance(25):
-        chosen |= {name: dice.pick(["on", "off"]) for name in knobs.capabilities if dice.part(name).chance(30)}
-    if dice.chance(30):
-        chosen |= {name: dice.pick([0, 1e-9, 1, 1000]) for name in knobs.costs if dice.part(name).chance(15)}
-    if dice.chance(15):
-        chosen["dialect"] = "postgres" if dialect == "gp7" else dice.pick(["classic", "gp6"])
+        chosen |= {name: "on" if name == "can_inner_merge_join" else "off"
+                   for name in knobs.capabilities if dice.part(name).chance(30)}
+    if dice.chance(20):
+        chosen |= {name: dice.part(name).pick([0, 1e-9, 1, 1000]) for name in knobs.costs
+                   if dice.part(f"{name}?").chance(15)}
+    if dice.chance(25):
+        chosen["disable_rule"] = ",".join(name for name in knobs.rules if dice.part(name).chance(12))
+    if dice.chance(50):
+        chosen["cost_noise_seed"] = 1 + dice.roll(1000)
     if dice.chance(10):
         chosen["join_pair_budget"] = 1
-    return "".join(element("Setting", Name=name, Value=value) for name, value in chosen.items())
+    return "".join(element("Setting", Name=name, Value=value) for name, value in chosen.items() if value != "")
 
 
 def hints(dice, names):
@@ -47,7 +53,8 @@ def hints(dice, names):
             element("JoinTypeHint", Alias=pair, JoinType=dice.pick(["NestedLoopJoin", "HashJoin"]))][:1 + dice.roll(3)]
 
 
-def configuration(dice, dialect, table_names, knobs):
+def configuration(dice, dialect, host, table_names, knobs):
+    """`host` is the dialect of the plan, or None for that of the query."""
     flags = [103027, 106000] + [103038] * (dialect != "classic")
     flags += [flag for group in UNUSUAL_FLAGS if dice.chance(6) for flag in group]
     oids = window_functions(dialect)
@@ -55,4 +62,4 @@ def configuration(dice, dialect, table_names, knobs):
                    element("WindowOids", RowNumber=oids["row_number"], Rank=oids["rank"]),
                    element("CostModelConfig", CostModelType=1, SegmentsForCosting=dice.pick([2, 3, 3, 3, 8, 1])),
                    element("PlanHint", *hints(dice.part("hints"), table_names)) if dialect == "gp7" else "",
-                   element("TraceFlags", Value=sorted(flags))) + settings(dice.part("settings"), dialect, knobs)
+                   element("TraceFlags", Value=sorted(flags))) + settings(dice.part("settings"), host, knobs)

@@ -21,6 +21,8 @@ def numbers(columns):
 class Generator(Scalars):
     def __init__(self, dice):
         self.dialect = dice.pick(["gp7", "classic", "gp6"])
+        self.host = dice.weigh({None: 70, "postgres": 30} if self.dialect == "gp7" else
+                               {None: 90, "classic": 5, "gp6": 5})
         self.other_type = dice.pick([TEXT, NUMERIC, DATE, FLOAT8, BPCHAR])
         self.tables = [Table(dice.part(f"table{n}"), self.dialect, self.other_type, n) for n in range(4)]
         self.used = {}
@@ -269,6 +271,6 @@ def make_minidump(seed, knobs, overrides=None):
     query = generator.query(dice.part("query"))
     tables = "".join(table.metadata() for table in generator.used.values() or generator.tables[:1])
     metadata = element("Metadata", tables, generator.created, routines(generator.dialect), SystemIds="0.GPDB")
-    thread = element("Thread", configuration(dice.part("configuration"), generator.dialect, [*generator.used], knobs),
-                     metadata, query, Id=0)
+    steering = configuration(dice.part("configuration"), generator.dialect, generator.host, [*generator.used], knobs)
+    thread = element("Thread", steering, metadata, query, Id=0)
     return f'<dxl:DXLMessage xmlns:dxl="http://greenplum.com/dxl/2010/12/">\n{thread}</dxl:DXLMessage>\n', dice.made

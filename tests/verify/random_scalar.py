@@ -179,7 +179,7 @@ class Scalars:
         distinct = bool(arguments) and dice.chance(25)
         if self.dialect != "classic":
             lists = {"aggargs": arguments, "aggdirectargs": [], "aggorder": [], "aggdistinct": []}
-            if dice.chance(6):
+            if self.host == "postgres" and dice.chance(15):
                 lists["aggfilter"] = [self.predicate(dice.part("filter"), Scope(scope.columns, [], 0))]
             arguments = [element("ValuesList", *items, ParamType=kind) for kind, items in lists.items()]
         return self.new_column(type), element("AggFunc", *arguments, AggMdid=mdid(oid), AggDistinct=distinct,

@@ -31,6 +31,11 @@
     NODE(TableScan, "", FILTERS(AB(1) P(13) P(14), predicate) TABLE(T, 1)))
 #define INSERT_REPLICAS(input) NODE(DMLInsert, "Columns='11,9' CtidCol='0' SegmentIdCol='0' ActionCol='8'", \
     PROPERTIES "<DirectDispatchInfo/><ProjList/>" TABLE(REPLICATED, 3) input)
+#define COUNT_OVER(spec) NODE(WindowFunc, "Mdid='0.2803.1.0' TypeMdid='0.20.1.0' WinSpecPos='" #spec "'", "")
+#define WINDOW(keys, out, input) \
+    NODE(Window, "PartitionColumns='" keys "'", FILTERS(out, "") input "<WindowKeyList><WindowKey/></WindowKeyList>")
+#define COUNTED_TWICE(keys) WINDOW(keys, P(11) P(8) AS(9, COUNT_OVER(0)), \
+    WINDOW("", P(11) AS(8, COUNT_OVER(0)), SORT(P(11), ASC(11), GATHER_A(T1))))
 #define LEAVES(leaves) GATHER_A(NODE(DynamicTableScan, "SelectorIds=''", \
     FILTERS(AB(1), GE(COL(12), INT(39))) "<Partitions>" leaves "</Partitions>" TABLE(LISTED, 1)))
 #define LEAF(oid) "<Partition Mdid='0." #oid ".1.0'/>"
@@ -89,6 +94,10 @@ static const struct {
       QUERY("", NODE(LogicalInsert, "InsertColumns='11,9'", TABLE(REPLICATED, 3) PROJECT(AS(9, VOLATILE), GET(T, 1)))),
       INSERT_REPLICAS(BROADCAST(P(11) P(9), RESULT(P(11) AS(9, VOLATILE), "", T1))),
       INSERT_REPLICAS(RESULT(P(11) AS(9, VOLATILE), "", BROADCAST(P(11), T1))), "one replica" },
+    { "one function over two windows", QUERY(COL(11) COL(8) COL(9), NODE(LogicalWindow, "",
+          "<WindowSpecList><WindowSpec PartitionColumns=''/><WindowSpec PartitionColumns='11'/></WindowSpecList>"
+          "<ProjList>" AS(8, COUNT_OVER(0)) AS(9, COUNT_OVER(1)) "</ProjList>" GET(T, 1))),
+      COUNTED_TWICE("11"), COUNTED_TWICE(""), "has wrong rows" },
     { "a plan that cannot run", SELECT_A(GET(T, 1)), GATHER_A(T1), GATHER_A(U2), "no input supplies column 11" },
 };
 /* clang-format on */

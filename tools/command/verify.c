@@ -2,7 +2,7 @@
 #include "tools/command/batch.h"
 #include "tools/verdict.h"
 
-enum { MAX_TRIALS = 1000000, MAX_LOSING_PLANS = 100000 };
+enum { MAX_TRIALS = 1000000, MAX_LOSING_PLANS = 1000 };
 
 static const char *const STATUS_NAMES[] = { "ok", "differs", "inconclusive", "unsupported", "error" };
 

@@ -16,6 +16,7 @@ typedef enum Domain {
     DOMAIN_TIME,
     DOMAIN_INTERVAL,
     DOMAIN_STRING,
+    DOMAIN_PATTERN,  /* of a LIKE, with wildcards */
     DOMAIN_BYTES,    /* the text of an element's Value, for a type whose bytes we cannot make */
     DOMAIN_POSITION, /* and its place on the histogram's axis */
 } Domain;
@@ -110,7 +111,7 @@ static void decode(void *argument)
 static void add_raw_secrets(Redaction *redaction, Carrier *carrier)
 {
     Arena *arena = redaction->arena;
-    const char *text = dxl_text(carrier->node, ATTR_Value);
+    const char *text = dxl_attr(carrier->node, ATTR_Value) ? dxl_text(carrier->node, ATTR_Value) : "";
     DxlKey axis = dxl_attr(carrier->node, ATTR_LintValue) ? ATTR_LintValue : ATTR_DoubleValue;
 
     carrier->is_raw = true;
@@ -122,16 +123,33 @@ static void add_raw_secrets(Redaction *redaction, Carrier *carrier)
                 (Secret){ &carrier->position, DOMAIN_POSITION, .original = carrier->position });
 }
 
-static void add_carrier(Redaction *redaction, DxlNode *node)
+static bool is_decodable(Redaction *redaction, const DxlNode *node)
+{
+    Task *task = redaction->arena->task;
+    Error error;
+
+    if (!can_make(dxl_oid(node, ATTR_TypeMdid)))
+        return false;
+    if (gpos_try(task, decode, redaction, &error))
+        return true;
+    if (error.kind == ERROR_MEMORY)
+        gpos_rethrow(task, &error);
+    return false;
+}
+
+static void add_carrier(Redaction *redaction, DxlNode *node, bool is_pattern)
 {
     Arena *arena = redaction->arena;
     Carrier *carrier = redaction->decoding = ARENA_NEW(arena, Carrier);
-    Error error;
 
     carrier->node = node;
     vector_push(arena, &redaction->carriers, carrier);
-    if (!can_make(dxl_oid(node, ATTR_TypeMdid)) || !gpos_try(arena->task, decode, redaction, &error)) {
+    if (!is_decodable(redaction, node)) {
         add_raw_secrets(redaction, carrier);
+    } else if (is_pattern && carrier->value.kind == DATUM_STRING &&
+               strpbrk(carrier->value.bytes->data, "%_")) {
+        vector_push(arena, &redaction->secrets,
+                    (Secret){ &carrier->value, DOMAIN_PATTERN, .original = as_text(arena, carrier->value) });
     } else if (carrier->value.kind == DATUM_ARRAY) {
         DatumArray *array = arena_copy(arena, carrier->value.array, sizeof *array);
         SqlValue *items = arena_copy(arena, array->items, array->count * sizeof *items);
@@ -156,18 +174,26 @@ static bool starts_with_field(const DxlNode *node)
     return false;
 }
 
-static void collect(Redaction *redaction, const DxlNode *node)
+static bool is_like(const DxlNode *node)
+{
+    const char *name = dxl_text(node, node->tag == DXL_OpExpr ? ATTR_OperatorName : ATTR_ComparisonOperator);
+
+    return name && strncmp(name + (*name == '!'), "~~", 2) == 0;
+}
+
+static void collect(Redaction *redaction, const DxlNode *node, bool is_pattern)
 {
     DxlTag tag = node->tag;
     bool keeps_first = tag == DXL_LimitCount || tag == DXL_LimitOffset || starts_with_field(node);
 
     gpos_check_stack(redaction->arena->task);
     if ((tag == DXL_ConstValue || tag == DXL_Datum || tag == DXL_LowerBound || tag == DXL_UpperBound) &&
-        dxl_text(node, ATTR_Value))
-        add_carrier(redaction, (DxlNode *)node);
+        (dxl_attr(node, ATTR_Value) || dxl_real(node, ATTR_LintValue) != 0 ||
+         dxl_real(node, ATTR_DoubleValue) != 0))
+        add_carrier(redaction, (DxlNode *)node, is_pattern);
     for (uint32_t i = 0; i < node->children.count; i++)
         if (i || !keeps_first || dxl_child(node, i)->tag != DXL_ConstValue)
-            collect(redaction, dxl_child(node, i));
+            collect(redaction, dxl_child(node, i), tag == DXL_Cast ? is_pattern : i && is_like(node));
 }
 
 static int compare_secrets(const void *first, const void *second)
@@ -243,6 +269,23 @@ static void replace_quantities(Arena *arena, Secret *secrets, uint32_t count)
     }
 }
 
+/* Estimates go by a pattern's wildcards and length, so those stay. Its other characters spell its rank. */
+static SqlValue mask_pattern(Arena *arena, SqlValue pattern, uint32_t rank)
+{
+    Text mask = { .arena = arena };
+
+    for (const char *next = pattern.bytes->data; *next; next++) {
+        if (*next == '%' || *next == '_') {
+            text_append_char(&mask, *next);
+        } else {
+            next += *next == '\\' && next[1];
+            text_append_char(&mask, (char)('a' + rank % 26));
+            rank /= 26;
+        }
+    }
+    return datum_string(arena, pattern.type, mask.bytes, mask.length);
+}
+
 static void replace_by_rank(Arena *arena, const Secret *secrets, uint32_t count)
 {
     for (uint32_t i = 0, rank = 0; i < count; i++) {
@@ -253,6 +296,8 @@ static void replace_by_rank(Arena *arena, const Secret *secrets, uint32_t count)
             const char *text = redact_stand_in(arena, 'v', rank, count);
 
             *value = datum_string(arena, value->type, text, strlen(text));
+        } else if (secrets[i].domain == DOMAIN_PATTERN) {
+            *value = mask_pattern(arena, *value, rank);
         } else if (secrets[i].domain == DOMAIN_INTERVAL) {
             *value = datum_interval(arena, (DatumInterval){ .days = (int32_t)rank });
         } else {
@@ -265,7 +310,7 @@ static void replace_by_rank(Arena *arena, const Secret *secrets, uint32_t count)
 static void write_raw(Arena *arena, const Carrier *carrier)
 {
     DxlNode *node = carrier->node;
-    char *text = arena_strdup(arena, dxl_text(node, ATTR_Value));
+    char *text = arena_strdup(arena, dxl_attr(node, ATTR_Value) ? dxl_text(node, ATTR_Value) : "");
     gsize length = 0;
     guchar *bytes = strlen(text) > 1 ? g_base64_decode_inplace(text, &length) : (guchar *)text;
     uint32_t header = 0;
@@ -284,7 +329,7 @@ static void write_raw(Arena *arena, const Carrier *carrier)
     char *encoded = arena_zero(arena, length * 2 + 8);
     gsize written = length ? g_base64_encode_step(bytes, length, false, encoded, &state, &saved) : 0;
     g_base64_encode_close(false, encoded + written, &state, &saved);
-    dxl_set_text(arena, node, ATTR_Value, encoded);
+    dxl_set_text(arena, node, ATTR_Value, dxl_attr(node, ATTR_Value) ? encoded : NULL);
     if (dxl_attr(node, ATTR_LintValue))
         dxl_set_int(arena, node, ATTR_LintValue, carrier->position.integer);
     if (dxl_attr(node, ATTR_DoubleValue))
@@ -308,7 +353,7 @@ void redact_values(Arena *arena, DxlNode *root, Dialect dialect)
     DatumEncoding encoding = datum_encoding(arena, dialect, root);
     Redaction redaction = { .arena = arena };
 
-    collect(&redaction, root);
+    collect(&redaction, root, false);
 
     Secret *secrets = redaction.secrets.items;
     if (secrets)

@@ -144,6 +144,16 @@ static void switch_features(Settings *settings, FeatureSet features, bool on)
         settings->can.inner_merge_join = true;
 }
 
+static const char *find_rule(Task *task, const DxlNode *setting, const char *name, size_t length)
+{
+    const char *rule = NULL;
+
+    for (uint32_t i = 0; (rule = translate_rule_name(i)); i++)
+        if (strncmp(rule, name, length) == 0 && !rule[length])
+            return rule;
+    dxl_raise(task, setting, ERROR_INPUT, "there is no rule \"%.*s\" to disable", (int)MIN(length, 60), name);
+}
+
 static void disable_rules(Arena *arena, Settings *settings, const DxlNode *setting)
 {
     const char *next = dxl_text(setting, ATTR_Value);
@@ -153,7 +163,7 @@ static void disable_rules(Arena *arena, Settings *settings, const DxlNode *setti
 
         if (!length)
             refuse(arena->task, setting, "rule names with commas between them");
-        vector_push(arena, &settings->disabled_rules, arena_strndup(arena, next, length));
+        vector_push(arena, &settings->disabled_rules, find_rule(arena->task, setting, next, length));
         next += length;
     } while (*next++);
 }

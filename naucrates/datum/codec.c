@@ -156,10 +156,20 @@ typedef struct Survey {
     DatumEncoding encoding;
     LayoutClues layout;
     bool knows_hash;
+    const DxlNode *datum; /* the one being surveyed */
 } Survey;
 
-static void survey_text(Survey *survey, const DxlNode *node)
+static void survey_numeric(void *argument)
 {
+    Survey *survey = argument;
+
+    image_decode_dxl(survey->arena, survey->datum, &survey->layout);
+}
+
+static void survey_text(void *argument)
+{
+    Survey *survey = argument;
+    const DxlNode *node = survey->datum;
     SqlValue value = datum_from_dxl(survey->arena, node);
     double position;
 
@@ -171,6 +181,16 @@ static void survey_text(Survey *survey, const DxlNode *node)
         }
 }
 
+/* A malformed datum tells nothing, and hurts only those who need its value. */
+static void survey_datum(Survey *survey, const DxlNode *datum, void (*step)(void *))
+{
+    Error error;
+
+    survey->datum = datum;
+    if (!gpos_try(survey->arena->task, step, survey, &error) && error.kind != ERROR_INPUT)
+        gpos_rethrow(survey->arena->task, &error);
+}
+
 static void survey_tree(Survey *survey, const DxlNode *node)
 {
     gpos_check_stack(survey->arena->task);
@@ -179,10 +199,10 @@ static void survey_tree(Survey *survey, const DxlNode *node)
         Oid type = dxl_oid(node, ATTR_TypeMdid);
 
         if (type == TYPE_NUMERIC && !survey->layout.is_known)
-            image_decode_dxl(survey->arena, node, &survey->layout);
+            survey_datum(survey, node, survey_numeric);
         else if (type_is_text(type) && type != TYPE_NAME && !survey->knows_hash &&
                  dxl_attr(node, ATTR_LintValue))
-            survey_text(survey, node);
+            survey_datum(survey, node, survey_text);
     }
     for (uint32_t i = 0; i < node->children.count && !(survey->knows_hash && survey->layout.is_known); i++)
         survey_tree(survey, dxl_child(node, i));

@@ -400,13 +400,16 @@ static void parse(Reader *reader)
     void *hosts_context = xmlStructuredErrorContext;
     xmlSetStructuredErrorFunc(reader, handler.serror);
 
-    reader->parser = xmlCreateIOParserCtxt(&handler, reader, on_read, NULL, reader, XML_CHAR_ENCODING_NONE);
+    reader->parser = xmlNewParserCtxt();
     if (reader->parser) {
-        /* With no DTD, NOENT only decodes &amp; and its kin. HUGE gives way to our own limits,
-         * and NSCLEAN keeps a repeated declaration from counting against them. */
-        xmlCtxtUseOptions(reader->parser,
-                          XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NSCLEAN);
-        if (xmlParseDocument(reader->parser) != 0 || reader->depth || !reader->finished.count)
+        *reader->parser->sax = handler;
+        reader->parser->userData = reader;
+        /* With no DTD, NOENT only decodes &amp; and its kin. HUGE gives way to our own limits, and NSCLEAN
+         * keeps a repeated declaration from counting against them. Our handler builds no document to return.
+         */
+        (void)xmlCtxtReadIO(reader->parser, on_read, NULL, reader, NULL, NULL,
+                            XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NSCLEAN);
+        if (!reader->parser->wellFormed || reader->depth || !reader->finished.count)
             fail(reader, ERROR_INPUT, current_line(reader), "malformed XML", "");
         xmlFreeParserCtxt(reader->parser);
     } else {

@@ -96,13 +96,14 @@ TEST(a_named_setting_wins_over_flags_and_parameters)
         config_of(arena,
                   "<Setting Name='enable_table_scan' Value='on'/><Setting Name='enable_sort' Value='No'/>"
                   "<Setting Name='cost_nested_loop_factor' Value='1e300'/>"
-                  "<Setting Name='disable_rule' Value='a,b'/><Setting Name='can_full_hash_join' Value='1'/>"
+                  "<Setting Name='disable_rule' Value='prune_columns,infer_predicates'/><Setting "
+                  "Name='can_full_hash_join' Value='1'/>"
                   "<Setting Name='threads' Value='64'/><TraceFlags Value='102004'/>" COSTS(""))
             .settings;
 
     ck_assert(settings.discouraged == FEATURE_BIT(SORT) && settings.can.full_hash_join);
     ck_assert_msg(settings.cost.nested_loop_factor == 1e30, "no cost may become infinite");
-    ck_assert_str_eq(settings.disabled_rules.items[1], "b");
+    ck_assert_str_eq(settings.disabled_rules.items[1], "infer_predicates");
     ck_assert_msg(settings.threads == 1, "a file may not spend threads");
     assert_raises(arena, resolve, "<Setting Name='Dialect' Value='gp7'/>", ERROR_INPUT,
                   "no setting \"Dialect\"");
@@ -119,7 +120,8 @@ TEST(a_bad_setting_is_refused_with_what_it_takes)
         { "cost_scan_start", "-1", "at least 0" },
         { "broadcast_threshold", "1,5", "at least 0" },
         { "dialect", "oracle", "classic, gp5, gp6" },
-        { "disable_rule", "a,,b", "rule names" },
+        { "disable_rule", ",", "rule names" },
+        { "disable_rule", "push", "there is no rule \"push\"" },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -137,7 +139,7 @@ TEST(every_setting_takes_its_stated_default_and_is_in_the_manual)
     MinkeSetting setting;
 
     for (size_t i = 0; minke_describe_setting(i, &setting); i++) {
-        if (!strstr("by dialect, detected", setting.standard))
+        if (!strstr("by dialect, detected, none", setting.standard))
             ck_assert_msg(minke_set(job, setting.name, setting.standard) == MINKE_OK, "%s",
                           minke_error(job).message);
         if (strncmp(setting.name, "cost_", 5) != 0)

@@ -36,7 +36,7 @@ TEST(any_allocation_may_fail_in_reading_and_in_writing_a_minidump)
         const char *text = NULL;
 
         job->task.allocations_to_failure = turn;
-        minke_set(job, "disable_rule", "a,b");
+        minke_set(job, "disable_rule", "prune_columns");
         minke_add_text(job, "test.mdp", xml, strlen(xml));
         is_through = came_through(job, minke_minidump_text(job, true, &text, NULL), turn);
         minke_job_free(job);

@@ -88,15 +88,16 @@ static bool change_comparison(Mutator *mutator, DxlNode *node)
     return false;
 }
 
-static bool change_constant(Mutator *mutator, DxlNode *node)
+static bool change_operand(Mutator *mutator, DxlNode *node)
 {
     static const char *const values[] = { NULL, "0", "1", "2", "-1", "2147483647" };
+    DxlNode *operand = node->children.count && dxl_is_scalar(node) ? (DxlNode *)dxl_last_child(node) : NULL;
 
-    if (node->tag != DXL_ConstValue || dxl_oid(node, ATTR_TypeMdid) != TYPE_INT4 ||
+    if (!operand || operand->tag != DXL_ConstValue || dxl_oid(operand, ATTR_TypeMdid) != TYPE_INT4 ||
         !is_in_query(mutator, node))
         return false;
-    dxl_set_text(mutator->arena, node, ATTR_Value, MUTATOR_PICK(mutator, values));
-    dxl_set_flag(mutator->arena, node, ATTR_IsNull, !dxl_attr(node, ATTR_Value));
+    dxl_set_text(mutator->arena, operand, ATTR_Value, MUTATOR_PICK(mutator, values));
+    dxl_set_flag(mutator->arena, operand, ATTR_IsNull, !dxl_attr(operand, ATTR_Value));
     return true;
 }
 
@@ -141,7 +142,7 @@ static bool discourage_something(Mutator *mutator, DxlNode *node)
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
     static Mutation *const mutations[] = { change_join_type,    change_to_sibling,   wrap_predicate,
-                                           change_comparison,   change_constant,     change_size,
+                                           change_comparison,   change_operand,      change_size,
                                            change_distribution, discourage_something };
 
     return mutate_minidump(data, size, room, seed, mutations, COUNT_OF(mutations));

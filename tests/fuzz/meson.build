@@ -1,7 +1,4 @@
 # `./dev fuzz` builds these with libFuzzer. Any other build gets driver.c, and runs each briefly as a test.
-if not is_variable('libminke')
-  subdir_done()
-endif
 with_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 engine = with_libfuzzer ? declare_dependency(link_args: '-fsanitize=fuzzer') : declare_dependency(sources: 'driver.c')
 fuzz_support = declare_dependency(

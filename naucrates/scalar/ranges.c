@@ -138,17 +138,63 @@ static bool split_by_values(const Analysis *analysis, const Scalar *test, uint32
     return true;
 }
 
+static bool split_by_array(const Analysis *analysis, const Scalar *test, Split *split)
+{
+    SqlValue list;
+
+    return scalar_constant_value(analysis->pool, test->args[1], &list) && list.kind == DATUM_ARRAY &&
+           split_by_values(analysis, test, 0, list.array->items, list.array->count, split);
+}
+
+/* Pruning, proofs and estimates all ask about an IN list, and about its copies on the columns that equal its
+ * own. A long one is sorted once for all of them. */
+typedef struct LongList {
+    const Scalar *test;
+    Oid column_type;
+    bool is_split;
+    Split split;
+} LongList;
+
+static bool splits_alike(const void *item, const void *key)
+{
+    const LongList *a = item, *b = key;
+
+    return a->test->args[1] == b->test->args[1] && a->test->kind == b->test->kind &&
+           a->test->op == b->test->op && a->test->args[0]->type == b->test->args[0]->type &&
+           a->column_type == b->column_type;
+}
+
+static bool split_by_list(const Analysis *analysis, const Scalar *test, Split *split)
+{
+    enum { SHORT_LIST = 16 }; /* items */
+    ScalarPool *pool = analysis->pool;
+    const Scalar *array = test->args[1];
+    LongList key = { test, analysis->column->type };
+
+    if ((array->kind == SCALAR_CONST && array->value.kind == DATUM_ARRAY ? array->value.array->count
+                                                                         : array->size) <= SHORT_LIST)
+        return split_by_array(analysis, test, split);
+
+    LongList *list = hash_set_find(&pool->long_lists, array->hash, splits_alike, &key);
+    if (!list) {
+        key.is_split = split_by_array(analysis, test, &key.split);
+        list = arena_copy(pool->arena, &key, sizeof key);
+        hash_set_add(pool->arena, &pool->long_lists, array->hash, list);
+    }
+    *split = list->split;
+    return list->is_split;
+}
+
 static bool split_by_test(const Analysis *analysis, const Scalar *test, uint32_t side, Split *split)
 {
     SqlValue value;
 
-    if (!can_compare(analysis, test, side) ||
-        !scalar_constant_value(analysis->pool, test->args[1 - side], &value))
+    if (!can_compare(analysis, test, side))
         return false;
     if (test->kind == SCALAR_ANY || test->kind == SCALAR_ALL)
-        return !side && value.kind == DATUM_ARRAY &&
-               split_by_values(analysis, test, side, value.array->items, value.array->count, split);
-    if (!split_by_values(analysis, test, side, &value, 1, split))
+        return !side && split_by_list(analysis, test, split);
+    if (!scalar_constant_value(analysis->pool, test->args[1 - side], &value) ||
+        !split_by_values(analysis, test, side, &value, 1, split))
         return false;
     if (test->kind == SCALAR_DISTINCT)
         *split = (Split){ split->set, OUTCOME_FALSE, OUTCOME_TRUE,

@@ -136,6 +136,7 @@ typedef struct ScalarPool {
     Catalog *catalog;
     const DxlNode *document; /* the input, whose encoding folded constants follow; NULL for the usual one */
     HashSet scalars;
+    HashSet long_lists;            /* what ranges.c made of them */
     const DatumEncoding *encoding; /* the document's, once it has been needed */
 } ScalarPool;
 

@@ -114,7 +114,8 @@ static const struct Grammar {
     { 'C', TYPE_BPCHAR, STRINGS, "C", { "(::bpchar %V)" } },
     { 'A',
       TYPE_INT4_ARRAY,
-      "{} {1} {NULL} {0,2} {1,NULL} {3,2,1,0,-1,5,6,7,8} {2,NULL,4,5,6,7,8,9,10}",
+      "{} {1} {NULL} {0,2} {1,NULL} {3,2,1,0,-1,5,6,7,8} {2,NULL,4,5,6,7,8,9,10} "
+      "{3,2,1,0,-1,5,6,7,8,9,9,12,13,14,15,16,32768}",
       "",
       { "(array %I)", "(array %I %I)", "(array #I #I #I)", "(slice %A %I %I)", "(|| %A %I)" } },
 };

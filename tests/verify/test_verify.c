@@ -33,7 +33,8 @@
     PROPERTIES "<DirectDispatchInfo/><ProjList/>" TABLE(REPLICATED, 3) input)
 #define COUNT_OVER(spec) NODE(WindowFunc, "Mdid='0.2803.1.0' TypeMdid='0.20.1.0' WinSpecPos='" #spec "'", "")
 #define WINDOW(keys, out, input) \
-    NODE(Window, "PartitionColumns='" keys "'", FILTERS(out, "") input "<WindowKeyList><WindowKey/></WindowKeyList>")
+    NODE(Window, "PartitionColumns='" keys "'", FILTERS(out, "") input \
+         NODE(WindowKeyList, "", NODE(WindowKey, "", ORDER(""))))
 #define COUNTED_TWICE(keys) WINDOW(keys, P(11) P(8) AS(9, COUNT_OVER(0)), \
     WINDOW("", P(11) AS(8, COUNT_OVER(0)), SORT(P(11), ASC(11), GATHER_A(T1))))
 #define LEAVES(leaves) GATHER_A(NODE(DynamicTableScan, "SelectorIds=''", \

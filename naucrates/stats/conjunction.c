@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* As many as ANALYZE reads by default. */
+static const double SAMPLED_ROWS = 30000;
+
 /* A condition that is exactly "the subject has one of these values". */
 typedef struct Restriction {
     const Scalar *subject;
@@ -103,6 +106,15 @@ static const Scalar *conjoin(ScalarPool *pool, const Restriction *restrictions, 
     return scalar_and(pool, terms, count);
 }
 
+/* People ask for values that exist, even where the histogram has none: its sample may have missed them. */
+static double least_share(const Profile *profile, bool listed)
+{
+    if (profile->modelled && !listed)
+        return PRIOR_RARE;
+    return at_most((1 - profile->null_fraction) / profile->distinct,
+                   profile->modelled ? PRIOR_RARE : 1 / SAMPLED_ROWS);
+}
+
 /* All the restrictions of one subject. */
 static void add_restrictions(Factors *factors, const Restriction *restrictions, uint32_t count)
 {
@@ -123,8 +135,8 @@ static void add_restrictions(Factors *factors, const Restriction *restrictions, 
     double share = values.has_null * profile->null_fraction +
                    (1 - profile->null_fraction) * histogram_share(arena, profile->histogram, values);
     bool listed = has_only_points(values);
-    if (profile->modelled && values.count)
-        share = at_least(share, listed ? at_most(1 / profile->distinct, PRIOR_RARE) : PRIOR_RARE);
+    if (values.count)
+        share = at_least(share, least_share(profile, listed));
     /* A histogram of strings knows single values only, and nothing of a function of them. */
     if (datum_kind_of(subject->type) == DATUM_STRING && values.count &&
         (!listed || subject->kind != SCALAR_COLUMN))

@@ -146,3 +146,14 @@ TEST(a_pattern_that_raises_an_error_still_gets_an_estimate)
 
     assert_within(stats_rows(stats), 2000 * 0.6 * 0.6, 1.01, "rows");
 }
+
+TEST(a_value_that_a_large_tables_sample_missed_still_has_rows)
+{
+    Fixture *fixture = fixture_open(arena, NULL);
+    Stats *large = stats_with_rows(fixture_scan(fixture, "items"), 3e7);
+
+    assert_within(stats_rows(stats_filter(large, fixture_scalar(fixture, "(= color 'pink')"))), 1000, 1.01,
+                  "pink");
+    assert_within(stats_rows(stats_filter(large, fixture_scalar(fixture, "(> size 500)"))), 1000, 1.01,
+                  "beyond");
+}

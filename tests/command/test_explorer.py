@@ -39,7 +39,7 @@ class Explorer(CommandCase):
 
     def test_actual_figures_stand_beside_estimates(self):
         self.open("run", ORDERS, "--data", TABLES, "--analyze")
-        self.assertEqual(self.browser.texts(".partitions"), ["1/8"])
+        self.assertEqual(self.browser.texts(".partitions"), ["1/8", "1/8"])  # the scan and its selector
         self.assertIn("3 of est.", self.browser.texts(".node")[0])
 
     def test_a_large_plan_is_usable_by_keyboard(self):
@@ -52,8 +52,8 @@ class Explorer(CommandCase):
         self.assertEqual(len(self.browser.texts(".node")), 2)
         self.browser.type(".canvas", "Up")
         self.assertEqual(self.selected(), root)
-        self.browser.type(".canvas", "/", "customers_105")
-        self.assertRegex(self.selected(), "customers_105|Join|Motion")
+        self.browser.type(".canvas", "/", "on t105")
+        self.assertEqual(self.selected(), "Seq Scan on t105")
         self.assertEqual(len(self.browser.texts(".node")), count)
         self.assertTrue(self.browser.evaluate(SELECTION_IS_VISIBLE))
 

@@ -96,7 +96,7 @@ class Queries(ServerCase):
         described = {(method.upper(), re.sub("{.*?}", "*", path))
                      for path in paths for method in paths[path] if method != "parameters"}
         routes = (ROOT / "tools/server/routes.c").read_text()
-        self.assertEqual(described, set(re.findall(r'{ "(\w+)", "(.*?)"', routes)))
+        self.assertEqual(described, set(re.findall(r'{ "([A-Z]+)", "(/.*?)"', routes)))
 
 
 class Catalogs(ServerCase):
@@ -127,7 +127,7 @@ class Catalogs(ServerCase):
         objects = {match[2]: match[0] for match in re.finditer(
             r'(?ms)^      <dxl:(\w+) Mdid="(.*?)"(?:[^\n]*/>$|.*?^      </dxl:\1>)', section(dump, "Metadata"))}
         path = "/v1/optimize?catalog=new&complete=true"
-        for expected in ("6.16400.1.0", "6.16401.1.0"):
+        for expected in ("6.16400.1.0", "6.16401.1.0", "0.525.1.0"):  # a table, its leaf, the leaf's bound
             wanted = mdids(self.ask("POST", path, without_metadata(dump), 409))
             self.assertIn(expected, wanted)
             self.ask("PATCH", "/v1/catalogs/new", f"<dxl:Metadata>{''.join(map(objects.get, wanted))}</dxl:Metadata>")

@@ -9,6 +9,9 @@
 /* What one request may ask for. */
 enum { MAX_COMPARISONS = 8, MAX_TRIALS = 1000 };
 
+/* As the command calls its "-", so that the two give the same bytes. */
+static const char BODY_NAME[] = "standard input";
+
 static void apply_settings(Exchange *exchange)
 {
     static const char *const shorthands[] = { "segments", "dialect" };
@@ -79,7 +82,7 @@ void serve_query(Exchange *exchange, SessionBody *answer, bool only_plans)
     const Snapshot *snapshot =
         name ? store_find(&exchange->server->store, session, catalog_name_checked(exchange, name)) : NULL;
 
-    session_check(session, minke_add_text(session->job, "-", exchange->body->str, exchange->body->len));
+    session_check(session, minke_add_text(session->job, BODY_NAME, exchange->body->str, exchange->body->len));
     if (snapshot)
         attach_catalog(session, snapshot, only_plans);
     apply_settings(exchange);

@@ -58,7 +58,7 @@ static const char *describe_plan(Optimizer *opt, const Plan *plan)
     if (physical_ops(physical->op) == &join_ops)
         text_printf(&text, " [%u, %u]%s", physical->inputs[0]->id, physical->inputs[1]->id,
                     bitset_is_empty(physical->selections) ? "" : " selecting partitions");
-    if (physical->member) {
+    if (physical->member && physical->member != plan->group->members.items[0]) {
         text_append(&text, " for ");
         format_operator(opt, &text, plan_expr(plan));
     }

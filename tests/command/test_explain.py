@@ -45,6 +45,11 @@ class Explain(CommandCase):
         self.assertEqual((scan["parent"], scan["slice"], scan["relation"], scan["details"]),
                          (gather["id"], 1, "regions", {"Filter": "(name = 'it''s')"}))
 
+    def test_a_final_aggregate_reads_as_it_was_written(self):
+        text = self.minke("explain", ORDERS, "--verbose", "--set", "enable_single_stage_aggregate=off")
+        self.assertRegex(text, r"Finalize .*\n +Output: date_dim.month, count\(\*\), sum\(orders.amount\)\n")
+        self.assertIn("PARTIAL sum(orders.amount)", text)
+
     def test_a_plan_that_is_not_there(self):
         self.assert_refused("holds no Plan", "explain", REGIONS, "--plan", "recorded")
         self.assert_refused("holds no Plan", "explain", REGIONS, "--compare", "recorded")

@@ -67,6 +67,18 @@ class Explorer(CommandCase):
         self.assertEqual(self.browser.texts("figcaption b"), ["Minke", "Recorded"])
         self.assertIn("Nested Loop", self.browser.texts("figure + figure .name"))
 
+    def test_the_memo_leads_from_winners_to_their_inputs(self):
+        self.open("explain", REGIONS)
+        self.browser.click("#memo-tab")
+        self.assertIn("Gather", self.browser.texts("#group .winner")[0])
+        self.assertTrue(any("dearer" in row for row in self.browser.texts("#group .loser")))
+        goal = self.browser.texts("#group .loser .link")[0]
+        self.browser.click("#group .loser .link")
+        self.assertIn(f"Goal {goal}:", self.browser.evaluate("document.activeElement.textContent"))
+        self.browser.click("#rules-tab")
+        self.assertIn("Get regions", self.browser.texts("#trace .change")[0])
+        self.assertIn("groups", self.browser.texts("#counters dt"))
+
     def test_dark_mode_follows_the_system_and_the_button(self):
         background = "getComputedStyle(document.body).backgroundColor"
         self.browser.prefer("dark")

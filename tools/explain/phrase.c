@@ -144,7 +144,22 @@ static void format_column(void *context, Text *out, const Scalar *column)
     text_append(out, phrase_column(context, column->column));
 }
 
-const char *phrase_scalar(Phraser *phraser, const DxlNode *scalar)
+/* A later stage reads as the call that the user wrote: sum(x), not sum(PARTIAL sum(x)). NULL for all else. */
+static const char *phrase_later_stage(Phraser *phraser, const Scalar *call)
+{
+    static const char partial[] = "PARTIAL ";
+
+    if (call->kind != SCALAR_AGGREGATE || call->count != 1 || call->args[0]->kind != SCALAR_COLUMN ||
+        (call->aggregate.stage != STAGE_INTERMEDIATE && call->aggregate.stage != STAGE_FINAL))
+        return NULL;
+
+    const char *state = phrase_column(phraser, call->args[0]->column);
+    if (!g_str_has_prefix(state, partial))
+        return NULL;
+    return call->aggregate.stage == STAGE_FINAL ? state + strlen(partial) : state;
+}
+
+const char *phrase_scalar(Phraser *phraser, const DxlNode *node)
 {
     ScalarReader reader = {
         .pool = &phraser->pool, .context = phraser, .read_column = read_column, .read_subquery = read_subplan
@@ -153,8 +168,12 @@ const char *phrase_scalar(Phraser *phraser, const DxlNode *scalar)
                                   .context = phraser,
                                   .format_column = format_column };
     Text out = { .arena = phraser->arena };
+    const Scalar *scalar = scalar_from_dxl(&reader, node);
+    const char *later_stage = phrase_later_stage(phraser, scalar);
 
-    scalar_format(&formatter, &out, scalar_from_dxl(&reader, scalar));
+    if (later_stage)
+        return later_stage;
+    scalar_format(&formatter, &out, scalar);
     return text_string(&out);
 }
 

@@ -24,7 +24,7 @@ const char *phrase_identifier(Phraser *phraser, const char *name);
 /* What tells a TableDescriptor or CTEConsumer from others of its name; NULL for the target of DML. */
 const char *phrase_alias(Phraser *phraser, const DxlNode *table);
 const char *phrase_column(Phraser *phraser, int64_t column);
-const char *phrase_scalar(Phraser *phraser, const DxlNode *scalar);
+const char *phrase_scalar(Phraser *phraser, const DxlNode *node);
 /* A ProjElem's expression. From here on, its column goes by that. */
 const char *phrase_output(Phraser *phraser, const DxlNode *element);
 

@@ -27,17 +27,20 @@ static const ReportCandidate **rank_candidates(Arena *arena, const ReportGoal *g
     return ranked;
 }
 
-static void append_candidate(Text *out, const ReportCandidate *candidate)
+static void append_candidate(Text *out, const SearchReport *report, const ReportCandidate *candidate)
 {
     text_append(out, candidate->won ? "  won   cost=" : "  lost  cost=");
     text_append_fixed(out, candidate->cost, 4);
     text_append(out, "  ");
     append_printable(out, candidate->name);
-    for (uint32_t i = 0; i < candidate->inputs.count; i++)
-        text_printf(out, i ? ", %u.%u" : " over %u.%u", candidate->inputs.items[i].group,
-                    candidate->inputs.items[i].goal);
+    for (uint32_t i = 0; i < candidate->inputs.count; i++) {
+        ReportLink input = candidate->inputs.items[i];
+
+        text_printf(out, i ? " and %u.%u " : " over %u.%u ", input.group, input.goal);
+        append_printable(out, report->groups.items[input.group].goals.items[input.goal].requirement);
+    }
     if (candidate->verdict)
-        text_printf(out, " (%s)", candidate->verdict);
+        text_printf(out, "; %s", candidate->verdict);
     text_append_char(out, '\n');
 }
 
@@ -57,7 +60,7 @@ static void append_goal(Text *out, const SearchReport *report, ReportLink link)
     append_printable(out, goal->requirement);
     text_append_char(out, '\n');
     for (uint32_t i = 0; i < shown; i++)
-        append_candidate(out, ranked[i]);
+        append_candidate(out, report, ranked[i]);
     if (shown < goal->candidates.count)
         text_printf(out, "  and %u dearer\n", goal->candidates.count - shown);
     for (uint32_t i = 0; shown && ranked[0]->won && i < ranked[0]->inputs.count; i++)

@@ -82,7 +82,8 @@ class Diagram {
       },
     });
     const root = this.nodes[0].op;
-    const facts = [root.total_cost !== undefined && `cost ${exact(root.total_cost)}`, counted(this.nodes.length, 'operator'),
+    const scale = plan.label === 'Recorded' ? ' by its own model' : '';
+    const facts = [root.total_cost !== undefined && `cost ${exact(root.total_cost)}${scale}`, counted(this.nodes.length, 'operator'),
       counted(plan.slices - 1, 'motion'), plan.direct_dispatch && `direct dispatch on ${clipped(plan.direct_dispatch, 40)}`];
     this.element = html('figure', {},
       html('figcaption', {}, html('b', {}, plan.label), html('span', { class: 'faint' }, facts.filter(Boolean).map((fact) => ` \u00b7 ${fact}`))),

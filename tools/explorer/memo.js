@@ -20,7 +20,8 @@ function candidateRow(candidate, winner) {
     html('td', {}, candidate.name),
     html('td', {}, exact(candidate.cost)),
     html('td', {}, candidate.won ? 'won' : candidate.verdict ?? (winner ? excess : 'lost')),
-    html('td', {}, candidate.inputs.map(([group, goal]) => link(`${group}.${goal}`, () => goToGoal(group, goal)))));
+    html('td', {}, candidate.inputs.map(([group, goal]) => html('div', {},
+      link(`${group}.${goal}`, () => goToGoal(group, goal)), memoView.search.groups[group].goals[goal].requirement))));
 }
 
 function goalSection(groupId, goal, goalId) {
@@ -62,14 +63,28 @@ function goToGoal(group, goal) {
   byId(`goal-${goal}`).focus();
 }
 
+/** A run of firings of one rule that show no trees is one item. */
+function traceItems(trace) {
+  const runs = [];
+  for (const step of trace) {
+    const last = runs.at(-1);
+    if (last?.rule === step.rule && !step.before && !step.after) last.count++;
+    else runs.push({ ...step, count: 1 });
+  }
+  return runs.map(({ rule, before, after, count }) => {
+    const title = count > 1 ? `${rule} (${exact(count)} times)` : rule;
+    return html('li', {}, before || after
+      ? html('details', {}, html('summary', {}, title),
+        html('div', { class: 'change' }, html('pre', { 'aria-label': 'Before' }, before), html('pre', { 'aria-label': 'After' }, after)))
+      : title);
+  });
+}
+
 function showSearch(search) {
   Object.assign(memoView, { search, chosen: chosenGoals(search) });
   listGroups();
   fill(byId('counters'), terms(Object.entries(search.counters).map(([name, count]) => [name, exact(count)])));
-  fill(byId('trace'), search.trace.map((step) => html('li', {}, step.before || step.after
-    ? html('details', {}, html('summary', {}, step.rule),
-      html('div', { class: 'change' }, html('pre', { 'aria-label': 'Before' }, step.before), html('pre', { 'aria-label': 'After' }, step.after)))
-    : step.rule)));
+  fill(byId('trace'), traceItems(search.trace));
 }
 
 function wireMemoView() {

@@ -25,6 +25,7 @@ subdir('gpopt')
 subdir('translate')
 subdir('executor')
 subdir('include')
+subdir('translate/postgres')
 
 # The executables are declared here so that they land at the top of the build folder.
 with_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()

@@ -108,6 +108,7 @@ Settings config_defaults(Dialect dialect)
                  .full_hash_join = dialect >= DIALECT_GP7,
                  .not_in_hash_join = true,
                  .null_safe_hash_join = true,
+                 .inner_merge_join = !greenplum,
                  .mixed_aggregate_stages = greenplum,
                  .assertions = greenplum,
                  .index_only_scan = dialect >= DIALECT_GP6,

@@ -1,0 +1,96 @@
+/* The extension's settings, and the hook through which it plans. */
+#include "translate/postgres/explain.h"
+#include "translate/postgres/optimize.h"
+#include "translate/postgres/plan/plan.h"
+#include "translate/postgres/query/query.h"
+
+#include <optimizer/planner.h>
+#include <utils/guc.h>
+
+PG_MODULE_MAGIC;
+
+static bool is_enabled = true;
+static int fallback_level = DEBUG1;
+static planner_hook_type next_planner;
+
+typedef struct Planning {
+    Query *query;
+    int cursor_options;
+    PlannedStmt *plan;
+} Planning;
+
+static void plan_with_minke(Statement *statement, void *argument)
+{
+    Planning *planning = argument;
+    Query *query = planning->query;
+    int options = planning->cursor_options;
+
+    /* A declared cursor scrolls if its plan happens to allow that, unless it says NO SCROLL. */
+    if (options & CURSOR_OPT_SCROLL || (options & CURSOR_OPT_FAST_PLAN && !(options & CURSOR_OPT_NO_SCROLL)))
+        statement_refuse(statement, FALLBACK_SCROLLABLE_CURSOR, NULL);
+
+    const Modification *modification =
+        query->commandType == CMD_SELECT ? NULL : modification_prepare(statement, query);
+    const DxlNode *rows = query_to_dxl(statement, modification ? modification->rows : query);
+    planning->plan = plan_from_dxl(statement, query, modification, rows, options);
+}
+
+static PlannedStmt *plan_with_postgres(Query *query, const char *text, int cursor_options,
+                                       ParamListInfo parameters)
+{
+    return (next_planner ? next_planner : standard_planner)(query, text, cursor_options, parameters);
+}
+
+static PlannedStmt *plan_statement(Query *query, const char *text, int cursor_options,
+                                   ParamListInfo parameters)
+{
+    Statement statement = { .dialect = DIALECT_POSTGRES, .source_text = text };
+    Planning planning = { query, cursor_options };
+
+    if (!is_enabled)
+        return plan_with_postgres(query, text, cursor_options, parameters);
+    statement_run(&statement, parameters, plan_with_minke, &planning);
+    fallback_count(statement.fallback, query);
+    if (statement.fallback) {
+        ereport(fallback_level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("Minke cannot plan this statement: %s", fallback_name(statement.fallback)),
+                statement.detail ? errdetail_internal("%s", statement.detail) : 0);
+        planning.plan = plan_with_postgres(query, text, cursor_options, parameters);
+    }
+    explain_remember(planning.plan, statement.fallback);
+    return planning.plan;
+}
+
+static bool check_overrides(char **value, void **extra, GucSource source)
+{
+    const char *fault = optimize_check_overrides(*value);
+
+    (void)extra, (void)source;
+    if (fault)
+        GUC_check_errdetail("%s", fault);
+    return !fault;
+}
+
+PGDLLEXPORT void _PG_init(void);
+
+void _PG_init(void)
+{
+    static const struct config_enum_entry levels[] = {
+        { "silent", DEBUG1 }, { "notice", NOTICE }, { "error", ERROR }, { 0 }
+    };
+
+    DefineCustomBoolVariable("minke.enable", "Plans statements with Minke.", NULL, &is_enabled, true,
+                             PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+    DefineCustomEnumVariable("minke.fallback",
+                             "What is said when a statement is left to PostgreSQL's planner.", NULL,
+                             &fallback_level, DEBUG1, levels, PGC_USERSET, 0, NULL, NULL, NULL);
+    DefineCustomStringVariable("minke.settings", "The optimizer's own settings, as name=value pairs.", NULL,
+                               &optimize_overrides, "", PGC_USERSET, GUC_EXPLAIN, check_overrides, NULL,
+                               NULL);
+    MarkGUCPrefixReserved("minke");
+    fallback_install_counters();
+    explain_install();
+    selector_register();
+    next_planner = planner_hook;
+    planner_hook = plan_statement;
+}

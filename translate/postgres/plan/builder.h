@@ -1,0 +1,193 @@
+/* What the files of this folder share. Plans are built in their final form: an expression reads its node's
+ * inputs by position, and anything further away through a parameter. */
+#pragma once
+
+#include "translate/postgres/plan/plan.h"
+
+/* A plan, and the ColId of each of its target entries. It may carry more columns than its element lists. */
+typedef struct Stream {
+    Plan *plan;
+    List *columns;
+} Stream;
+
+/* What each ColId means to the expressions of one plan node. */
+typedef struct Scope {
+    List *columns;
+    List *values;
+} Scope;
+
+/* The top of a plan that runs again for each row of another: a subplan, or the inner side of a nested loop.
+ */
+typedef struct Boundary Boundary;
+struct Boundary {
+    Boundary *outer;
+    const Scope *host; /* of the node that runs it; may be NULL */
+    Scope parameters;  /* the host's columns that have been read, each with its Param */
+    List *arguments;   /* their values in the host */
+    List *init_plans;
+    int reads; /* of anything that changes from one run to the next */
+};
+
+/* A partitioned table with the leaves that its scan could not rule out. */
+typedef struct Expansion {
+    PlannerInfo *root;
+    RelOptInfo *table;
+    List *leaves; /* RelOptInfos */
+    DxlInts selectors;
+    const Scope *scope;
+    Append *append;
+    int first_gate; /* once a selector has gated the leaves, the first of their parameters; else -1 */
+} Expansion;
+
+typedef struct Builder {
+    Statement *statement;
+    PlannerInfo *root;
+    Boundary *boundary; /* the innermost; the outermost is the statement's */
+    List *ctes;         /* of the DXL plan at hand */
+    List *recursions;
+    List *expansions;
+    List *aggregations;  /* Agg nodes, whose calls are numbered at the end */
+    List *scanned;       /* a range table index for each scan */
+    Bitmapset *detached; /* those of them that lie in subplans */
+    int selector_count;
+    Index window_count;
+} Builder;
+
+_Noreturn void builder_refuse(Builder *builder, const char *what);
+
+/* scope.c */
+void scope_add(Scope *scope, int column, void *value);
+void scope_add_stream(Scope *scope, Stream stream, int varno);
+Scope scope_of(Stream input);
+Expr *scope_find(Builder *builder, const Scope *scope, int column);
+Param *parameter_new(Builder *builder, const Expr *like); /* NULL for one without a value */
+void boundary_enter(Builder *builder, Boundary *boundary, const Scope *host);
+void boundary_leave(Builder *builder, Plan *top);
+/* What was built between two calls is correlated if their results differ. */
+int boundary_count_reads(const Builder *builder);
+
+/* stream.c */
+Stream stream_build(Builder *builder, const DxlNode *node);
+Stream stream_build_exactly(Builder *builder, const DxlNode *node); /* just the element's columns, in order */
+List *stream_listed_columns(const DxlNode *node);
+AttrNumber stream_position(Builder *builder, Stream stream, int column);
+/* Gives a new plan the element's projection, filter and estimates. */
+Stream stream_finish(Builder *builder, Plan *plan, const Scope *scope, const DxlNode *node);
+/* Applies the element's projection and filter to a finished stream, in its top node where that can. */
+Stream stream_refine(Builder *builder, Stream input, const DxlNode *node);
+Stream stream_arrange(Builder *builder, Stream input, List *columns);
+/* Readies a stream for a new target list and, if asked, more quals. *scope is what they may read. */
+Plan *stream_open(Builder *builder, Stream input, bool for_quals, Scope *scope);
+/* Puts a node that hands on its input's rows above the input. */
+Plan *plan_wrap(void *node, Plan *input);
+Plan *plan_gate(Plan *input, List *conditions);
+Append *plan_append(List *inputs);
+List *plan_make_targets(List *expressions);
+bool plan_can_project(const Plan *plan);
+long plan_count_groups(const Plan *plan);
+void plan_set_estimates(Plan *plan, const DxlNode *node);
+void plan_copy_estimates(Plan *plan, const Plan *model);
+/* A range table entry for EXPLAIN's sake, whose columns are those of the targets. */
+Index plan_add_entry(Builder *builder, RTEKind kind, const char *name, List *targets);
+
+/* expression.c */
+Expr *expression_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
+List *expressions_from_dxl(Builder *builder, const Scope *scope, const DxlNode *parent); /* its children */
+/* The terms of the conjunction that a Filter or the like holds. `holder` may be NULL. */
+List *conditions_from_dxl(Builder *builder, const Scope *scope, const DxlNode *holder);
+Expr *make_boolean_test(Expr *operand, BoolTestType kind);
+Oid expression_input_collation(const DxlNode *node, List *arguments);
+Oid expression_result_collation(Oid type, Oid input);
+
+/* ordering.c */
+typedef struct Keys {
+    int count;
+    AttrNumber *positions;
+    Oid *operators, *collations;
+    bool *nulls_first;
+} Keys;
+
+Keys keys_for_sorting(Builder *builder, Stream input, const DxlNode *sorting_columns);
+Keys keys_for_grouping(Builder *builder, Stream input, List *columns); /* the operators are equalities */
+
+/* subplan.c */
+Expr *subplan_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
+SubPlan *subplan_new(Builder *builder, SubLinkType kind, Plan *plan);
+/* Makes it run when its result is first read. */
+void subplan_run_once(Builder *builder, SubPlan *subplan, List *results, bool is_correlated);
+List *subplan_make_results(Builder *builder, const Plan *plan); /* a Param for each column */
+List *subplan_parameter_ids(List *parameters);
+void subplan_detach_scans(Builder *builder, int first); /* from this one of builder->scanned on */
+bool subplan_can_hash(Expr *test, List *results);
+
+/* index_scan.c. What an index or bitmap scan asks of its indexes, in terms of the table's own Vars. */
+typedef struct Probe Probe;
+struct Probe {
+    DxlTag tag;
+    Oid index;
+    List *conditions;
+    Probe *left, *right; /* of a BitmapAnd or BitmapOr */
+};
+
+/* One table to scan: that of the query, or one of its leaves. */
+typedef struct Scanned {
+    Index entry;
+    Relation table;
+    const Expansion *expansion; /* or NULL */
+    RelOptInfo *leaf;
+} Scanned;
+
+/* A new node of a type that extends Scan. */
+#define PLAN_FROM_SCAN(Type, scan) ((Type *)plan_from_scan(makeNode(Type), scan))
+void *plan_from_scan(void *node, const Scan *scan);
+
+Probe *probe_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
+/* These take over the scan's targets and quals. */
+Plan *index_scan_make(Builder *builder, const Scanned *scanned, const Probe *probe, const Scan *scan,
+                      const DxlNode *node);
+Plan *bitmap_scan_make(Builder *builder, const Scanned *scanned, const Probe *probe, const Scan *scan,
+                       List *recheck);
+
+/* partition.c */
+Expansion *expansion_new(Builder *builder, Index entry, List *conditions);
+void expansion_keep_listed(Expansion *expansion, const DxlNode *partitions);
+List *scanned_translate(const Scanned *scanned, List *expressions); /* from the query's table to this one */
+Plan *expansion_append(Builder *builder, Expansion *expansion, List *scans, List *conditions);
+/* How the executor finds the leaves that can satisfy the conditions: from version 18 an Integer that numbers
+ * the PartitionPruneInfo, and before that the node itself. NULL when the conditions rule nothing out. */
+Node *expansion_plan_pruning(Builder *builder, const Expansion *expansion, List *conditions);
+PartitionPruneInfo *expansion_pruning_steps(Builder *builder, Node *pruning);
+
+/* The operators. */
+/* Finishes a scan that returns the given target entries, all of which the element lists in order. */
+Stream stream_scan_whole(Scan *scan, Index entry, List *columns, const DxlNode *node);
+Stream stream_from_scan(Builder *builder, const DxlNode *node);
+Stream stream_from_selector(Builder *builder, const DxlNode *node);
+Stream stream_from_hash_join(Builder *builder, const DxlNode *node);
+Stream stream_from_merge_join(Builder *builder, const DxlNode *node);
+Stream stream_from_nested_loop(Builder *builder, const DxlNode *node);
+Stream stream_from_aggregate(Builder *builder, const DxlNode *node);
+Stream stream_from_window(Builder *builder, const DxlNode *node);
+Stream stream_from_sort(Builder *builder, const DxlNode *node);
+Stream stream_from_limit(Builder *builder, const DxlNode *node);
+Stream stream_from_result(Builder *builder, const DxlNode *node);
+Stream stream_from_materialize(Builder *builder, const DxlNode *node);
+Stream stream_from_append(Builder *builder, const DxlNode *node);
+Stream stream_from_values(Builder *builder, const DxlNode *node);
+Stream stream_from_function(Builder *builder, const DxlNode *node);
+Stream stream_from_sequence(Builder *builder, const DxlNode *node);
+Stream stream_from_consumer(Builder *builder, const DxlNode *node);
+Stream stream_from_recursion(Builder *builder, const DxlNode *node);
+
+Expr *aggregate_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
+List *aggregate_list_calls(const Agg *agg);
+void aggregate_number_calls(Builder *builder);
+const DxlNode *aggregate_part(const DxlNode *call, const char *name); /* or NULL */
+Expr *window_call_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
+Plan *modification_build(Builder *builder, const Query *query, const Modification *modification, Plan *rows);
+
+/* plan.c */
+Plan *plan_label(Builder *builder, Plan *plan, List *targets);
+List *plan_list_inputs(const Plan *plan);
+/* Optimizes a Query element. The plan has its output columns, in order. */
+Plan *query_build(Builder *builder, const DxlNode *query);

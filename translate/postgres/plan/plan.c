@@ -1,0 +1,176 @@
+/* The whole statement: its result's description, and what the executor must know about its parts. */
+#include "translate/postgres/optimize.h"
+#include "translate/postgres/plan/builder.h"
+
+#include <jit/jit.h>
+#include <optimizer/subselect.h>
+#include <utils/builtins.h>
+
+void builder_refuse(Builder *builder, const char *what)
+{
+    statement_refuse(builder->statement, FALLBACK_PLAN, what);
+}
+
+Plan *query_build(Builder *builder, const DxlNode *query)
+{
+    const DxlNode *top = dxl_child(optimize_query(builder->statement, query), 0);
+    List *enclosing_ctes = builder->ctes;
+    int first_expansion = list_length(builder->expansions);
+    Plan *plan = stream_build_exactly(builder, top).plan;
+
+    if (list_length(plan->targetlist) != (int)dxl_child(query, 0)->children.count)
+        builder_refuse(builder, "it does not return the query's columns");
+    /* Each DXL plan numbers its CTEs and selectors anew. */
+    builder->ctes = enclosing_ctes;
+    FOR_EACH (Expansion, expansion, list_copy_tail(builder->expansions, first_expansion))
+        expansion->selectors.count = 0;
+    return plan;
+}
+
+/* Clients and CREATE TABLE AS take the result's description from the plan. */
+Plan *plan_label(Builder *builder, Plan *plan, List *targets)
+{
+    FOR_EACH (TargetEntry, result, plan->targetlist) {
+        const TargetEntry *target = list_nth(targets, PLACE_OF(result));
+        const Node *wanted = (Node *)target->expr;
+        Node *value = (Node *)result->expr;
+        Oid type = exprType(wanted), collation = exprCollation(wanted);
+        int32 typmod = exprTypmod(wanted);
+
+        if (exprType(value) != type)
+            builder_refuse(builder, psprintf("it returns %s for %s", format_type_be(exprType(value)),
+                                             format_type_be(type)));
+        if (IsA(value, Var))
+            value =
+                (Node *)makeVar(((Var *)value)->varno, ((Var *)value)->varattno, type, typmod, collation, 0);
+        else if (exprTypmod(value) != typmod || exprCollation(value) != collation)
+            value = IsA(plan, ProjectSet)
+                        ? value
+                        : applyRelabelType(value, type, typmod, collation, COERCE_IMPLICIT_CAST, -1, false);
+        *result = *target;
+        result->expr = (Expr *)value;
+    }
+    return plan;
+}
+
+List *plan_list_inputs(const Plan *plan)
+{
+    switch (nodeTag(plan)) {
+    case T_Append:
+        return ((const Append *)plan)->appendplans;
+    case T_BitmapAnd:
+        return ((const BitmapAnd *)plan)->bitmapplans;
+    case T_BitmapOr:
+        return ((const BitmapOr *)plan)->bitmapplans;
+    case T_SubqueryScan:
+        return list_make1(((const SubqueryScan *)plan)->subplan);
+    default:
+        return plan->righttree  ? list_make2(plan->lefttree, plan->righttree)
+               : plan->lefttree ? list_make1(plan->lefttree)
+                                : NIL;
+    }
+}
+
+static void number_nodes(Builder *builder, Plan *plan)
+{
+    gpos_check_stack(builder->statement->arena->task);
+    if (list_length(plan->targetlist) > MaxTupleAttributeNumber)
+        statement_refuse(builder->statement, FALLBACK_LIMIT, "too many columns");
+    plan->plan_node_id = builder->root->glob->lastPlanNodeId++;
+    FOR_EACH (Plan, input, plan_list_inputs(plan))
+        number_nodes(builder, input);
+}
+
+/* Finds the parameters that each node depends on. PostgreSQL's code for that looks up each subquery's own
+ * planner state, which here is the statement's. */
+static void trace_parameters(PlannerInfo *root, Plan *top)
+{
+    RelOptInfo *subquery = makeNode(RelOptInfo);
+
+    subquery->subroot = root;
+    root->simple_rel_array_size = list_length(root->glob->finalrtable) + 1;
+    root->simple_rel_array = PALLOC_ARRAY(RelOptInfo *, root->simple_rel_array_size);
+    for (int i = 0; i < root->simple_rel_array_size; i++)
+        root->simple_rel_array[i] = subquery;
+    root->outer_params = bms_add_range(NULL, 0, list_length(root->glob->paramExecTypes) - 1);
+    FOR_EACH (Plan, subplan, root->glob->subplans)
+        SS_finalize_plan(root, subplan);
+    SS_finalize_plan(root, top);
+}
+
+static int choose_compilation(Cost cost)
+{
+    if (!jit_enabled || jit_above_cost < 0 || cost <= jit_above_cost)
+        return PGJIT_NONE;
+    return PGJIT_PERFORM | (jit_optimize_above_cost >= 0 && cost > jit_optimize_above_cost ? PGJIT_OPT3 : 0) |
+           (jit_inline_above_cost >= 0 && cost > jit_inline_above_cost ? PGJIT_INLINE : 0) |
+           (jit_expressions ? PGJIT_EXPR : 0) | (jit_tuple_deforming ? PGJIT_DEFORM : 0);
+}
+
+static PlannedStmt *assemble(const PlannerGlobal *parts, const Query *query, Plan *top)
+{
+    PlannedStmt *result = makeNode(PlannedStmt);
+
+    result->commandType = query->commandType;
+    result->queryId = query->queryId;
+    result->hasReturning = query->returningList != NIL;
+    result->canSetTag = query->canSetTag;
+    result->transientPlan = parts->transientPlan;
+    result->dependsOnRole = parts->dependsOnRole;
+    result->parallelModeNeeded = parts->parallelModeNeeded;
+    result->jitFlags = choose_compilation(top->total_cost);
+    result->planTree = top;
+    result->rtable = parts->finalrtable;
+#if PG_VERSION_NUM >= 160000
+    result->permInfos = parts->finalrteperminfos;
+#endif
+#if PG_VERSION_NUM >= 180000
+    result->partPruneInfos = parts->partPruneInfos;
+    result->unprunableRelids = bms_add_range(NULL, 1, list_length(parts->finalrtable));
+#endif
+    result->resultRelations = parts->resultRelations;
+    result->appendRelations = parts->appendRelations;
+    result->subplans = parts->subplans;
+    result->rewindPlanIDs = parts->rewindPlanIDs;
+    result->rowMarks = parts->finalrowmarks;
+    result->relationOids = parts->relationOids;
+    result->invalItems = parts->invalItems;
+    result->paramExecTypes = parts->paramExecTypes;
+    result->utilityStmt = query->utilityStmt;
+    result->stmt_location = query->stmt_location;
+    result->stmt_len = query->stmt_len;
+    return result;
+}
+
+static List *list_results(const Query *query)
+{
+    List *results = NIL;
+
+    FOR_EACH (TargetEntry, target, query->targetList)
+        if (!target->resjunk)
+            results = lappend(results, target);
+    return results;
+}
+
+PlannedStmt *plan_from_dxl(Statement *statement, const Query *query, const Modification *modification,
+                           const DxlNode *dxl_query, int cursor_options)
+{
+    Builder builder = { statement, statement->root };
+    PlannerGlobal *parts = statement->root->glob;
+    Boundary boundary;
+
+    (void)cursor_options;
+    boundary_enter(&builder, &boundary, NULL);
+    Plan *top = query_build(&builder, dxl_query);
+    top = modification ? modification_build(&builder, query, modification, top)
+                       : plan_label(&builder, top, list_results(query));
+    boundary_leave(&builder, modification ? top->lefttree : top);
+
+    aggregate_number_calls(&builder);
+    number_nodes(&builder, top);
+    FOR_EACH (Plan, subplan, parts->subplans)
+        number_nodes(&builder, subplan);
+    if (parts->paramExecTypes)
+        trace_parameters(statement->root, top);
+    return assemble(parts, query, top);
+}

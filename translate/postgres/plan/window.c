@@ -1,0 +1,101 @@
+/* Window functions over one window. */
+#include "translate/postgres/plan/builder.h"
+#include "translate/postgres/spelling.h"
+
+Expr *window_call_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node)
+{
+    List *filter = expressions_from_dxl(builder, scope, aggregate_part(node, "aggfilter"));
+    WindowFunc *call = makeNode(WindowFunc);
+
+    FOR_EACH_CHILD (argument, node)
+        if (dxl_is_scalar(argument))
+            call->args = lappend(call->args, expression_from_dxl(builder, scope, argument));
+    call->winfnoid = dxl_oid(node, ATTR_Mdid);
+    call->wintype = dxl_oid(node, ATTR_TypeMdid);
+    call->inputcollid = expression_input_collation(node, call->args);
+    call->wincollid = expression_result_collation(call->wintype, call->inputcollid);
+    call->aggfilter = filter ? linitial(filter) : NULL;
+    call->winstar = dxl_flag(node, ATTR_WindowStarArg);
+    call->winagg = dxl_flag(node, ATTR_WindowSimpleAgg);
+    call->location = -1;
+    return (Expr *)call;
+}
+
+static int read_options(const DxlNode *element)
+{
+    int options = 0;
+
+    for (size_t i = 0; i < COUNT_OF(FRAME_WORDS); i++)
+        if (dxl_text_is(element, FRAME_WORDS[i].key, FRAME_WORDS[i].word))
+            options |= FRAME_WORDS[i].option;
+    return options;
+}
+
+static Node *read_offset(Builder *builder, const DxlNode *edge)
+{
+    return edge->children.count ? (Node *)expression_from_dxl(builder, NULL, dxl_child(edge, 0)) : NULL;
+}
+
+static void set_frame(Builder *builder, WindowAgg *window, const DxlNode *frame)
+{
+    const DxlNode *start = dxl_find(frame, DXL_TrailingEdge), *end = dxl_find(frame, DXL_LeadingEdge);
+
+    window->frameOptions = FRAMEOPTION_NONDEFAULT | FRAMEOPTION_BETWEEN | read_options(frame) |
+                           read_options(start) | read_options(end);
+    window->startOffset = read_offset(builder, start);
+    window->endOffset = read_offset(builder, end);
+    window->startInRangeFunc = dxl_oid(frame, ATTR_StartInRange);
+    window->endInRangeFunc = dxl_oid(frame, ATTR_EndInRange);
+    window->inRangeColl = dxl_oid(frame, ATTR_InRangeColl);
+    window->inRangeAsc = dxl_flag(frame, ATTR_InRangeAsc);
+    window->inRangeNullsFirst = dxl_flag(frame, ATTR_InRangeNullsFirst);
+    if (window->frameOptions & FRAMEOPTION_RANGE && (window->startOffset || window->endOffset) &&
+        window->ordNumCols != 1)
+        builder_refuse(builder, "a RANGE frame without its one sort key");
+}
+
+static void set_keys(Builder *builder, WindowAgg *window, Stream input, List *partition, const DxlNode *order)
+{
+    Keys keys = keys_for_grouping(builder, input, partition);
+
+    window->partNumCols = keys.count;
+    window->partColIdx = keys.positions;
+    window->partOperators = keys.operators;
+    window->partCollations = keys.collations;
+    keys = keys_for_sorting(builder, input, order);
+    for (int i = 0; i < keys.count; i++)
+        keys.operators[i] = get_equality_op_for_ordering_op(keys.operators[i], NULL);
+    window->ordNumCols = keys.count;
+    window->ordColIdx = keys.positions;
+    window->ordOperators = keys.operators;
+    window->ordCollations = keys.collations;
+}
+
+Stream stream_from_window(Builder *builder, const DxlNode *node)
+{
+    const DxlNode *keys = dxl_find(node, DXL_WindowKeyList);
+    const DxlNode *key = keys->children.count ? dxl_child(keys, 0) : NULL;
+    Stream input = stream_build(builder, dxl_child(node, 3));
+    Scope scope = scope_of(input);
+    WindowAgg *window = makeNode(WindowAgg);
+
+    if (keys->children.count > 1 || dxl_find(node, DXL_Filter)->children.count)
+        builder_refuse(builder, "a Window with several keys or a filter");
+    window->plan.lefttree = input.plan;
+    window->winref = ++builder->window_count;
+#if PG_VERSION_NUM >= 180000
+    window->winname = psprintf("w%u", window->winref);
+#endif
+    window->topWindow = true;
+    window->frameOptions = FRAMEOPTION_DEFAULTS;
+    set_keys(builder, window, input, list_of_ints(dxl_ints(node, ATTR_PartitionColumns)),
+             key ? dxl_child(key, 0) : NULL);
+    if (key && dxl_find(key, DXL_WindowFrame))
+        set_frame(builder, window, dxl_find(key, DXL_WindowFrame));
+
+    Stream stream = stream_finish(builder, &window->plan, &scope, node);
+    FOR_EACH (Node, found, pull_var_clause((Node *)window->plan.targetlist, PVC_INCLUDE_WINDOWFUNCS))
+        if (IsA(found, WindowFunc))
+            ((WindowFunc *)found)->winref = window->winref;
+    return stream;
+}

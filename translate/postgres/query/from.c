@@ -1,0 +1,172 @@
+/* FROM and WHERE: the join tree, its columns, and security barriers. */
+#include "translate/postgres/query/level.h"
+
+#include <optimizer/clauses.h>
+#include <parser/parse_relation.h>
+
+/* The terms of WHERE that read only this item and reveal nothing about the rows that they see. They may run
+ * inside its barrier, where they can use an index. */
+static Node *harmless_terms(Level *level, int index)
+{
+    Node *where = level->query->jointree->quals;
+    List *terms = NIL;
+
+    FOR_EACH (Node, term, where ? make_ands_implicit((Expr *)expression_prepare(level, where)) : NIL) {
+        int only;
+
+        if (!contain_leaked_vars(term) && !contain_volatile_functions(term) &&
+            bms_get_singleton_member(pull_varnos(level->statement->root, term), &only) && only == index)
+            terms = lappend(terms, term);
+    }
+    return terms ? (Node *)make_ands_explicit(terms) : NULL;
+}
+
+/* Each security qual sees only the rows that passed those before it, and the query only what passed all. */
+static DxlNode *raise_barriers(Level *level, int index, bool is_nullable)
+{
+    const RangeTblEntry *entry = rt_fetch(index, level->query->rtable);
+    DxlNode *node = level->sources[index].node;
+
+    if (!entry->securityQuals && !entry->security_barrier)
+        return node;
+    if (!is_nullable)
+        node = rows_select(level->arena, expression_read(level, harmless_terms(level, index)), node);
+    if (entry->security_barrier)
+        node = rows_fence(level, NULL, node);
+    FOR_EACH (Node, qual, entry->securityQuals)
+        node = rows_fence(level, NULL, rows_select(level->arena, expression_read(level, qual), node));
+    return node;
+}
+
+static Rows derived_table_to_dxl(Level *level, RangeTblEntry *entry)
+{
+    Ordering ordering = statement_is_portable(level->statement) ? ORDER_IGNORED : ORDER_KEPT;
+
+    switch (entry->rtekind) {
+    case RTE_SUBQUERY:
+        return select_to_dxl(level_new(level->unit, entry->subquery, level, entry->lateral), ordering);
+    case RTE_FUNCTION:
+        return function_to_dxl(level, entry);
+    case RTE_VALUES:
+        return values_to_dxl(level, entry);
+    case RTE_CTE:
+        return cte_to_dxl(level, entry);
+    case RTE_TABLEFUNC:
+        statement_refuse(level->statement, FALLBACK_TABLE_FUNCTION, NULL);
+    case RTE_NAMEDTUPLESTORE:
+        statement_refuse(level->statement, FALLBACK_TRANSITION_TABLE, NULL);
+    default:
+        return (Rows){ rows_single(level->unit), NIL };
+    }
+}
+
+static DxlNode *item_to_dxl(Level *level, int index, bool is_nullable)
+{
+    RangeTblEntry *entry = rt_fetch(index, level->query->rtable);
+    Source *source = &level->sources[index];
+
+    if (entry->rtekind == RTE_RELATION) {
+        table_to_dxl(level, index, is_nullable);
+    } else {
+        Rows rows = derived_table_to_dxl(level, entry);
+
+        source->node = rows.node;
+        source->columns = rows.columns;
+    }
+    return raise_barriers(level, index, is_nullable);
+}
+
+static DxlNode *make_join(Level *level, JoinType type, const DxlNode *left, const DxlNode *right,
+                          Node *condition)
+{
+    static const char *const names[] = {
+        [JOIN_INNER] = "Inner", [JOIN_LEFT] = "Left", [JOIN_FULL] = "Full", [JOIN_RIGHT] = "Right"
+    };
+    DxlNode *join = dxl_new(level->arena, DXL_LogicalJoin);
+
+    dxl_set_text(level->arena, join, ATTR_JoinType, names[type]);
+    dxl_add(level->arena, join, left);
+    dxl_add(level->arena, join, right);
+    dxl_add(level->arena, join, expression_read(level, condition ? condition : makeBoolConst(true, false)));
+    return join;
+}
+
+static DxlNode *tree_to_dxl(Level *level, Node *tree, bool is_nullable)
+{
+    gpos_check_stack(level->arena->task);
+    if (IsA(tree, RangeTblRef))
+        return item_to_dxl(level, ((RangeTblRef *)tree)->rtindex, is_nullable);
+
+    const JoinExpr *join = castNode(JoinExpr, tree);
+    JoinType type = join->jointype;
+    const DxlNode *left =
+        tree_to_dxl(level, join->larg, is_nullable || type == JOIN_RIGHT || type == JOIN_FULL);
+    const DxlNode *right =
+        tree_to_dxl(level, join->rarg, is_nullable || type == JOIN_LEFT || type == JOIN_FULL);
+    DxlNode *node = make_join(level, type, left, right, join->quals);
+
+    level->sources[join->rtindex].node = node;
+    return node;
+}
+
+DxlNode *from_to_dxl(Level *level)
+{
+    const FromExpr *from = level->query->jointree;
+    DxlNode *node = NULL;
+
+    FOR_EACH (Node, item, from->fromlist) {
+        DxlNode *next = tree_to_dxl(level, item, false);
+        node = node ? make_join(level, JOIN_INNER, node, next, NULL) : next;
+    }
+    if (!node)
+        node = rows_single(level->unit);
+    return rows_select(level->arena, expression_read(level, from->quals), node);
+}
+
+/* The row is formed right above its item, so that an outer join makes it NULL and not a row of NULLs. */
+static Column *form_whole_row(Level *level, const Var *var)
+{
+    RangeTblEntry *entry = rt_fetch(var->varno, level->query->rtable);
+    Source *source = &level->sources[var->varno];
+    RowExpr *row = makeNode(RowExpr);
+    Level plain = *level;
+    List *names;
+
+    expandRTE(entry, var->varno, 0,
+#if PG_VERSION_NUM >= 180000
+              VAR_RETURNING_DEFAULT,
+#endif
+              -1, var->vartype != RECORDOID, &names, &row->args);
+    row->row_typeid = var->vartype;
+    row->row_format = COERCE_IMPLICIT_CAST;
+    row->colnames = var->vartype == RECORDOID ? names : NIL;
+    row->location = -1;
+    plain.grouping = plain.renaming = NULL;
+
+    Column *column = column_make_for(level->unit, entry->eref->aliasname, (Node *)var);
+    DxlNode *list = dxl_new(level->arena, DXL_ProjList);
+    DxlNode *item = arena_copy(level->arena, source->node, sizeof *item);
+
+    column_define(level->unit, list, column, expression_read(&plain, (Node *)row));
+    *source->node = *rows_project(level->arena, list, item);
+    return column;
+}
+
+Column *from_column(Level *level, const Var *var)
+{
+    Source *source = &level->sources[var->varno];
+    Column *column = NULL;
+
+    if (var->varattno == InvalidAttrNumber && source->node) {
+        if (!source->whole_row)
+            source->whole_row = form_whole_row(level, var);
+        return source->whole_row;
+    }
+    if (source->table)
+        return table_column(level, source, var->varattno);
+    if (var->varattno > 0 && var->varattno <= list_length(source->columns))
+        column = list_nth(source->columns, var->varattno - 1);
+    if (!column)
+        statement_refuse(level->statement, FALLBACK_OPTIMIZER, "a column that is not in FROM");
+    return column;
+}

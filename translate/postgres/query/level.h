@@ -1,0 +1,163 @@
+/* What the files of this folder share while they translate one level of a query. */
+#pragma once
+
+#include "translate/postgres/query/query.h"
+
+#include <access/sysattr.h>
+
+typedef struct Column {
+    int id;
+    const char *name;
+    Oid type;
+    int32 typmod;
+    Oid collation;
+    const DxlNode *ident;
+} Column;
+
+/* A relational expression and the columns that it offers. */
+typedef struct Rows {
+    DxlNode *node;
+    List *columns;
+} Rows;
+
+/* One Query element in the making. */
+typedef struct Unit {
+    Statement *statement;
+    Arena *arena;
+    DxlNode *producers; /* the CTEList */
+    List *columns;      /* by id, from 1 */
+} Unit;
+
+/* An item of the range table. A table's columns are made when first read. */
+typedef struct Source {
+    DxlNode *node;
+    List *columns; /* by attribute number, from 1; NULL where there is none yet */
+    Column *system_columns[-FirstLowInvalidHeapAttributeNumber]; /* by -attribute; 0 is the segment */
+    Column *whole_row;
+    Index entry;        /* in the plan's range table */
+    Relation table;     /* or NULL */
+    DxlNode *described; /* the Columns of its TableDescriptor, or NULL */
+    List *indexed;      /* expressions that stand for the columns after its own */
+} Source;
+
+/* Computed columns, with the set-returning calls under them lifted into layers of their own. */
+typedef struct Projection {
+    DxlNode *list;
+    List *set_layers;
+    int depth; /* of the calls in the expression at hand */
+} Projection;
+
+typedef struct Grouping Grouping;
+typedef struct Level Level;
+
+struct Level {
+    Unit *unit;
+    Statement *statement;
+    Arena *arena;
+    Query *query;
+    Level *outer;
+    bool may_read_outer; /* it lies inside a subquery or a lateral item */
+    Source *sources;     /* by range table index */
+    Column **targets;    /* by resno, once computed */
+    bool has_indexed;    /* some source has such expressions */
+    List *ctes;
+    List *anchors; /* the ids of the CTE producers that belong here, each after those that it reads */
+
+    Grouping *grouping;     /* set while expressions are read above the grouping */
+    Grouping *renaming;     /* set while they are read for one grouping set */
+    Projection *projection; /* takes the set-returning calls */
+    DxlNode *window_specs, *window_calls;
+    List *window_clauses;   /* of each spec */
+    List *subquery_columns; /* what the test of the subquery at hand reads */
+};
+
+/* level.c */
+Unit *unit_new(Statement *statement);
+const DxlNode *unit_finish(Unit *unit, Rows rows);
+Level *level_new(Unit *unit, Query *query, Level *outer, bool may_read_outer);
+Level *level_above(Level *level, Index count);
+Column *column_make(Unit *unit, const char *name, Oid type, int32 typmod, Oid collation);
+Column *column_make_like(Unit *unit, const Column *model);
+Column *column_make_for(Unit *unit, const char *name, const Node *expression);
+DxlInts column_ids(Arena *arena, List *columns);
+void column_describe(Unit *unit, DxlNode *columns, const Column *column, int attribute);
+void column_define(Unit *unit, DxlNode *list, const Column *column, const DxlNode *value);
+/* An expression that stands for a column, and survives constant folding. */
+Node *column_as_expression(const Column *column);
+
+/* operators.c. A NULL predicate, or an empty list to project, leaves the input as it is. */
+DxlNode *rows_select(Arena *arena, const DxlNode *predicate, DxlNode *input);
+DxlNode *rows_project(Arena *arena, const DxlNode *list, DxlNode *input);
+DxlNode *rows_group(Arena *arena, List *keys, const DxlNode *aggregates, const DxlNode *input);
+DxlNode *rows_limit(Arena *arena, const DxlNode *order, const DxlNode *count, const DxlNode *offset,
+                    const DxlNode *input);
+/* Nothing moves through a fence, and it delivers its rows in the given order, which may be NULL. */
+DxlNode *rows_fence(Level *level, const DxlNode *order, const DxlNode *input);
+DxlNode *rows_single(Unit *unit);
+DxlNode *rows_combine(Unit *unit, DxlTag tag, List *columns, const Rows *inputs, int count);
+Column *projection_add(Level *level, Projection *projection, Node *expression, const char *name);
+const DxlNode *projection_lift_set(Level *level, const Node *call, DxlNode *(*translate)(Level *, Node *));
+DxlNode *projection_apply(Arena *arena, const Projection *projection, DxlNode *input);
+
+/* select.c */
+typedef enum Ordering {
+    ORDER_IGNORED, /* no one can tell the order of the rows */
+    ORDER_KEPT,    /* a subquery whose reader may depend on it */
+    ORDER_FINAL,
+} Ordering;
+
+Rows select_to_dxl(Level *level, Ordering ordering);
+Column *select_target(Level *level, Projection *projection, const TargetEntry *target);
+List *select_clause_columns(Level *level, List *clauses);
+DxlNode *select_order(Level *level, List *clauses);
+void select_require_equality(Level *level, Oid type, Oid equality);
+
+/* from.c, table.c, function.c, cte.c, setop.c */
+DxlNode *from_to_dxl(Level *level);
+Column *from_column(Level *level, const Var *var);
+void table_to_dxl(Level *level, int index, bool is_nullable);
+Node *table_replace_indexed(Level *level, Node *prepared);
+/* A TableDescriptor for a plan for segments, with all columns. */
+const DxlNode *table_describe(Level *level, Source *source);
+Column *table_column(Level *level, Source *source, AttrNumber attribute);
+Rows function_to_dxl(Level *level, RangeTblEntry *entry);
+Rows host_table_to_dxl(Level *level, HostTable *table, Oid function, List *operands);
+Rows values_to_dxl(Level *level, const RangeTblEntry *entry);
+Rows cte_to_dxl(Level *level, RangeTblEntry *entry);
+int cte_new_id(Unit *unit);
+void cte_produce(Unit *unit, int id, Rows rows);
+DxlNode *cte_consume(Arena *arena, int id, List *columns);
+DxlNode *cte_anchor(Arena *arena, int id, const DxlNode *input);
+Rows set_operation_to_dxl(Level *level, const SetOperationStmt *operation);
+Rows set_operand_to_dxl(Level *level, Node *operand, const SetOperationStmt *parent);
+
+/* group.c. Aggregates are gathered from what is read between begin and finish. */
+DxlNode *grouping_begin(Level *level, DxlNode *input);
+void grouping_finish(Level *level);
+Node *grouping_replace_keys(Level *level, Node *expression);
+Column *grouping_column(Level *level, Column *input);
+Column *grouping_key(Level *level, const Node *expression);
+Column *grouping_aggregate(Level *level, Node *call);
+Column *grouping_rename(Level *level, Column *input);
+DxlNode *aggregate_add_part(Level *level, DxlNode *call, const char *name);
+DxlNode *aggregate_to_dxl(Level *level, const Aggref *call);
+
+/* write.c */
+Rows write_to_dxl(Level *level);
+
+/* window.c */
+void window_begin(Level *level, Projection *keys);
+const DxlNode *window_call_to_dxl(Level *level, const WindowFunc *call);
+DxlNode *window_apply(Level *level, DxlNode *input);
+DxlNode *window_keep_first(Level *level, List *keys, const DxlNode *order, const DxlNode *input);
+
+/* expression.c, subquery.c */
+Node *expression_prepare(Level *level, Node *expression); /* replaces grouping keys and folds constants */
+const DxlNode *expression_to_dxl(Level *level, Node *prepared);
+const DxlNode *expression_read(Level *level, Node *expression); /* both; NULL gives NULL */
+DxlNode *expression_opaque(Level *level, Node *prepared);
+DxlNode *literal_to_dxl(Level *level, DxlTag tag, const Const *constant);
+void expression_add_all(Level *level, DxlNode *parent, List *prepared);
+void expression_set_operator(Level *level, DxlNode *element, DxlKey name, Oid op);
+void expression_set_input_collation(Level *level, DxlNode *element, Oid collation, List *arguments);
+const DxlNode *subquery_to_dxl(Level *level, const SubLink *link);

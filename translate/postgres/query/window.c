@@ -1,0 +1,147 @@
+/* Window functions, and DISTINCT ON. */
+#include "translate/postgres/query/level.h"
+#include "translate/postgres/spelling.h"
+
+#include <utils/fmgroids.h>
+
+void window_begin(Level *level, Projection *keys)
+{
+    FOR_EACH (WindowClause, window, level->query->hasWindowFuncs ? level->query->windowClause : NIL)
+        FOR_EACH (SortGroupClause, clause, list_concat_copy(window->partitionClause, window->orderClause))
+            select_target(level, keys, get_sortgroupclause_tle(clause, level->query->targetList));
+}
+
+static void spell_option(Arena *arena, DxlNode *element, DxlKey key, int options)
+{
+    for (size_t i = 0; i < COUNT_OF(FRAME_WORDS); i++)
+        if (FRAME_WORDS[i].key == key && (options & FRAME_WORDS[i].option))
+            dxl_set_text(arena, element, key, FRAME_WORDS[i].word);
+}
+
+static void add_edge(Level *level, DxlNode *frame, DxlTag tag, DxlKey key, int options, Node *offset)
+{
+    DxlNode *edge = dxl_add_new(level->arena, frame, tag);
+
+    spell_option(level->arena, edge, key, options);
+    if (offset)
+        dxl_add(level->arena, edge,
+                expression_to_dxl(level, eval_const_expressions(level->statement->root, offset)));
+}
+
+static DxlNode *frame_to_dxl(Level *level, const WindowClause *window)
+{
+    Arena *arena = level->arena;
+    DxlNode *frame = dxl_new(arena, DXL_WindowFrame);
+
+    spell_option(arena, frame, ATTR_FrameSpec, window->frameOptions);
+    dxl_set_text(arena, frame, ATTR_ExclusionStrategy, "Nulls");
+    spell_option(arena, frame, ATTR_ExclusionStrategy, window->frameOptions);
+    dxl_set_oid(arena, frame, ATTR_StartInRange, window->startInRangeFunc);
+    dxl_set_oid(arena, frame, ATTR_EndInRange, window->endInRangeFunc);
+    dxl_set_oid(arena, frame, ATTR_InRangeColl, window->inRangeColl);
+    dxl_set_flag(arena, frame, ATTR_InRangeAsc, window->inRangeAsc);
+    dxl_set_flag(arena, frame, ATTR_InRangeNullsFirst, window->inRangeNullsFirst);
+    add_edge(level, frame, DXL_TrailingEdge, ATTR_TrailingBoundary, window->frameOptions,
+             window->startOffset);
+    add_edge(level, frame, DXL_LeadingEdge, ATTR_LeadingBoundary, window->frameOptions, window->endOffset);
+    return frame;
+}
+
+static DxlNode *add_spec(Arena *arena, DxlNode *specs, List *partition, const DxlNode *order)
+{
+    DxlNode *spec = dxl_add_new(arena, specs, DXL_WindowSpec);
+
+    dxl_set_ints(arena, spec, ATTR_PartitionColumns,
+                 column_ids(arena, list_concat_unique_ptr(NIL, partition)));
+    if (order->children.count)
+        dxl_add(arena, spec, order);
+    return spec;
+}
+
+static int find_spec(Level *level, Index reference)
+{
+    const WindowClause *window = NULL;
+
+    FOR_EACH (WindowClause, known, level->window_clauses)
+        if (known->winref == reference)
+            return PLACE_OF(known);
+    FOR_EACH (WindowClause, clause, level->query->windowClause)
+        if (clause->winref == reference)
+            window = clause;
+    if (!level->window_specs) {
+        level->window_specs = dxl_new(level->arena, DXL_WindowSpecList);
+        level->window_calls = dxl_new(level->arena, DXL_ProjList);
+    }
+
+    DxlNode *spec =
+        add_spec(level->arena, level->window_specs, select_clause_columns(level, window->partitionClause),
+                 select_order(level, window->orderClause));
+    if (window->frameOptions != FRAMEOPTION_DEFAULTS)
+        dxl_add(level->arena, spec, frame_to_dxl(level, window));
+    level->window_clauses = lappend(level->window_clauses, (void *)window);
+    return list_length(level->window_clauses) - 1;
+}
+
+static DxlNode *make_call(Arena *arena, const WindowFunc *call, int spec)
+{
+    DxlNode *element = dxl_new(arena, DXL_WindowFunc);
+
+    dxl_set_oid(arena, element, ATTR_Mdid, call->winfnoid);
+    dxl_set_oid(arena, element, ATTR_TypeMdid, call->wintype);
+    dxl_set_flag(arena, element, ATTR_Distinct, false);
+    dxl_set_flag(arena, element, ATTR_WindowStarArg, call->winstar);
+    dxl_set_flag(arena, element, ATTR_WindowSimpleAgg, call->winagg);
+    dxl_set_text(arena, element, ATTR_WindowStrategy, "Immediate");
+    dxl_set_int(arena, element, ATTR_WinSpecPos, spec);
+    return element;
+}
+
+const DxlNode *window_call_to_dxl(Level *level, const WindowFunc *call)
+{
+    DxlNode *element = make_call(level->arena, call, find_spec(level, call->winref));
+    Column *column = column_make_for(level->unit, get_func_name(call->winfnoid), (const Node *)call);
+
+    expression_set_input_collation(level, element, call->inputcollid, call->args);
+    expression_add_all(level, element, call->args);
+    if (call->winagg && get_func_variadictype(call->winfnoid))
+        statement_refuse(level->statement, FALLBACK_OPTIMIZER, "a variadic aggregate over a window");
+    if (call->aggfilter && statement_is_portable(level->statement))
+        statement_refuse(level->statement, FALLBACK_NOT_PORTABLE, "FILTER over a window");
+    if (call->aggfilter)
+        expression_add_all(level, aggregate_add_part(level, element, "aggfilter"),
+                           list_make1(call->aggfilter));
+    column_define(level->unit, level->window_calls, column, element);
+    return column->ident;
+}
+
+static DxlNode *make_window(Arena *arena, const DxlNode *specs, const DxlNode *calls, const DxlNode *input)
+{
+    DxlNode *window = dxl_new(arena, DXL_LogicalWindow);
+
+    dxl_add(arena, window, specs);
+    dxl_add(arena, window, calls);
+    dxl_add(arena, window, input);
+    return window;
+}
+
+DxlNode *window_apply(Level *level, DxlNode *input)
+{
+    return level->window_specs ? make_window(level->arena, level->window_specs, level->window_calls, input)
+                               : input;
+}
+
+DxlNode *window_keep_first(Level *level, List *keys, const DxlNode *order, const DxlNode *input)
+{
+    DxlNode *specs = dxl_new(level->arena, DXL_WindowSpecList);
+    DxlNode *calls = dxl_new(level->arena, DXL_ProjList);
+    const WindowFunc call = { .winfnoid = F_ROW_NUMBER, .wintype = INT8OID };
+    Column *number = column_make(level->unit, "row_number", INT8OID, -1, InvalidOid);
+    Const *one = makeConst(INT8OID, -1, InvalidOid, sizeof(int64), Int64GetDatum(1), false, FLOAT8PASSBYVAL);
+    Expr *is_first = make_opclause(lookup_type_cache(INT8OID, TYPECACHE_EQ_OPR)->eq_opr, BOOLOID, false,
+                                   (Expr *)column_as_expression(number), (Expr *)one, InvalidOid, InvalidOid);
+
+    add_spec(level->arena, specs, keys, order);
+    column_define(level->unit, calls, number, make_call(level->arena, &call, 0));
+    return rows_select(level->arena, expression_to_dxl(level, (Node *)is_first),
+                       make_window(level->arena, specs, calls, input));
+}

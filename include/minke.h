@@ -120,7 +120,7 @@ MINKE_API MinkeStatus minke_plan_text(MinkeJob *job, const char **text, size_t *
 MINKE_API const char *minke_warning(const MinkeJob *job, size_t index);
 
 /* A self-contained minidump of the last minke_optimize(), failed or not. `redact` replaces names and
- * values, keeping their order. */
+ * values, keeping their order; it adds a warning if no such dump replays to the same operators. */
 MINKE_API MinkeStatus minke_minidump_text(MinkeJob *job, bool redact, const char **text, size_t *length);
 
 typedef struct MinkeStatistics {

@@ -2,7 +2,6 @@
 #include "naucrates/dxl/writer.h"
 #include "translate/config.h"
 #include "translate/job.h"
-#include "translate/redact.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -293,19 +292,8 @@ static void write_plan(void *argument)
 static void write_minidump(void *argument)
 {
     Call *call = argument;
-    MinkeJob *job = call->job;
-    Arena *arena = &job->plan_arena;
-    Minidump dump = job->input;
 
-    dump.plan = job->result.plan;
-    dump.stacktrace = job->failure.kind ? job->failure.message : NULL;
-    dump.metadata.capacity = dump.settings.capacity = 0;
-    if (job->catalog && job->host.provider.fetch) {
-        catalog_export(job->catalog, arena, &dump);
-        /* With those objects in it, the dump might be taken for another dialect. */
-        vector_push(arena, &dump.settings, setting_new(arena, "dialect", dialect_name(dump.dialect)));
-    }
-    write_document(call, call->redact ? redact_minidump(arena, &dump) : minidump_to_tree(arena, &dump));
+    write_document(call, job_minidump(call->job, call->redact));
 }
 
 static MinkeStatus deliver(Call call, void (*write)(void *), const char **text, size_t *length)

@@ -75,3 +75,6 @@ void job_open_catalog(MinkeJob *job);
 void job_close_catalog(MinkeJob *job);
 /* Lets the open catalog compute constants, if there is a host or a record of one. */
 void job_offer_constants(MinkeJob *job);
+
+/* A DXLMessage in the plan's arena. */
+const DxlNode *job_minidump(MinkeJob *job, bool is_redacted);

@@ -1,7 +1,7 @@
 subdir('bind')
 subdir('emit')
-translate_sources = bind_sources + emit_sources + files('planner.c', 'api.c', 'api_constants.c', 'api_metadata.c', 'api_request.c', 'api_tree.c', 'config.c',
-  'redact.c', 'redact_values.c', 'setting.c')
+translate_sources = bind_sources + emit_sources + files('api.c', 'api_constants.c', 'api_metadata.c', 'api_minidump.c',
+  'api_request.c', 'api_tree.c', 'config.c', 'planner.c', 'redact.c', 'redact_values.c', 'setting.c')
 translate_uses = [gpopt, gpdbcost, naucrates]
 
 translate = declare_dependency(

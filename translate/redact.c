@@ -154,7 +154,7 @@ void redact_names(Arena *arena, DxlNode *root)
         rewrite(&names, names.mentions.items[i]);
 }
 
-const DxlNode *redact_minidump(Arena *arena, const Minidump *dump)
+const DxlNode *redact_minidump(Arena *arena, const Minidump *dump, uint32_t variant)
 {
     Minidump bare = *dump;
 
@@ -163,6 +163,6 @@ const DxlNode *redact_minidump(Arena *arena, const Minidump *dump)
 
     DxlNode *root = dxl_copy(arena, minidump_to_tree(arena, &bare));
     redact_names(arena, root);
-    redact_values(arena, root, dump->dialect);
+    redact_values(arena, root, dump->dialect, variant);
     return root;
 }

@@ -38,6 +38,7 @@ typedef struct Carrier {
 
 typedef struct Redaction {
     Arena *arena;
+    uint32_t variant;
     VECTOR(Secret) secrets;
     VECTOR(Carrier *) carriers;
     Carrier *decoding;
@@ -210,28 +211,68 @@ static int compare_secrets(const void *first, const void *second)
     return (a->fraction > b->fraction) - (a->fraction < b->fraction);
 }
 
-/* The largest power of two that the gap holds. No value moves away from zero, so each still fits its type. */
-static uint64_t blur(uint64_t gap)
+/* Rounds a gap up to a step of a doubling scale; the variants are scales that interleave. Rounding down would
+ * leave a bucket of integers too narrow for its distinct values. */
+static uint64_t blur(uint64_t gap, uint32_t variant)
 {
-    return gap ? (uint64_t)1 << (63 - __builtin_clzll(gap)) : 0;
+    uint64_t eighths = REDACT_VARIANTS + variant;
+
+    if (gap < 2 || gap > UINT64_MAX / 32)
+        return gap < 2 ? gap : (uint64_t)1 << (63 - __builtin_clzll(gap));
+    while (eighths / REDACT_VARIANTS < gap)
+        eighths *= 2;
+    return eighths / REDACT_VARIANTS;
 }
 
-static void blur_wholes(Secret *secrets, uint32_t count)
+static uint64_t magnitude_of(const Secret *secret)
+{
+    return secret->whole < 0 ? -(uint64_t)secret->whole : (uint64_t)secret->whole;
+}
+
+/* How far from zero its type lets it move. */
+static uint64_t reach_of(const Secret *secret)
+{
+    static const uint64_t most_days = 2000000; /* some 5,000 years either way */
+    Oid type = secret->value->type;
+    uint64_t reach = type == TYPE_INT2                 ? INT16_MAX
+                     : type == TYPE_INT4               ? INT32_MAX
+                     : type == TYPE_TIME               ? (uint64_t)MICROSECONDS_PER_DAY
+                     : secret->domain == DOMAIN_MOMENT ? most_days
+                                                       : INT64_MAX;
+
+    return MAX(reach, magnitude_of(secret));
+}
+
+/* Blurs the `count` secrets that lie ever further from zero in this direction, 1 or -1, from `nearest`. */
+static void blur_outward(const Redaction *redaction, Secret *nearest, int64_t count, int64_t direction)
+{
+    uint64_t *blurred = ARENA_ARRAY(redaction->arena, uint64_t, count);
+    uint64_t ceiling = UINT64_MAX;
+
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t gap =
+            magnitude_of(&nearest[i * direction]) - (i ? magnitude_of(&nearest[(i - 1) * direction]) : 0);
+
+        blurred[i] = (i ? blurred[i - 1] : 0) + blur(gap, redaction->variant);
+    }
+    for (int64_t end = count, first = count; end > 0; end = first) { /* each run of equal ones, going back */
+        ceiling = MIN(ceiling - 1, blurred[end - 1]);
+        for (; first > 0 && blurred[first - 1] == blurred[end - 1]; first--)
+            ceiling = MIN(ceiling, reach_of(&nearest[(first - 1) * direction]));
+        for (int64_t i = first; i < end; i++)
+            nearest[i * direction].whole = (int64_t)(direction < 0 ? -ceiling : ceiling);
+    }
+}
+
+static void blur_wholes(const Redaction *redaction, Secret *secrets, uint32_t count)
 {
     uint32_t negatives = 0;
 
     while (negatives < count && secrets[negatives].whole < 0)
         negatives++;
-    for (uint64_t i = negatives, old = 0, blurred = 0; i < count; i++) {
-        blurred += blur((uint64_t)secrets[i].whole - old);
-        old = (uint64_t)secrets[i].whole;
-        secrets[i].whole = (int64_t)blurred;
-    }
-    for (uint64_t i = negatives, old = 0, blurred = 0; i-- > 0;) {
-        blurred -= blur(old - (uint64_t)secrets[i].whole);
-        old = (uint64_t)secrets[i].whole;
-        secrets[i].whole = (int64_t)blurred;
-    }
+    blur_outward(redaction, secrets + negatives, count - negatives, 1);
+    if (negatives)
+        blur_outward(redaction, secrets + negatives - 1, negatives, -1);
 }
 
 /* The value `step` parts in `steps` of the way from the secret's whole to the next. */
@@ -252,9 +293,9 @@ static SqlValue make_quantity(Arena *arena, const Secret *secret, int64_t step, 
     return datum_integer(value.type, secret->whole);
 }
 
-static void replace_quantities(Arena *arena, Secret *secrets, uint32_t count)
+static void replace_quantities(const Redaction *redaction, Secret *secrets, uint32_t count)
 {
-    blur_wholes(secrets, count);
+    blur_wholes(redaction, secrets, count);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         int64_t step = 0;
         double last_fraction = 0;
@@ -264,7 +305,7 @@ static void replace_quantities(Arena *arena, Secret *secrets, uint32_t count)
         for (uint32_t i = first; i < end; i++) {
             step += secrets[i].fraction != last_fraction;
             last_fraction = secrets[i].fraction;
-            *secrets[i].value = make_quantity(arena, &secrets[i], step, end - first + 1);
+            *secrets[i].value = make_quantity(redaction->arena, &secrets[i], step, end - first + 1);
         }
     }
 }
@@ -348,10 +389,10 @@ static void write_decoded(Arena *arena, const Carrier *carrier, DatumEncoding en
     }
 }
 
-void redact_values(Arena *arena, DxlNode *root, Dialect dialect)
+void redact_values(Arena *arena, DxlNode *root, Dialect dialect, uint32_t variant)
 {
     DatumEncoding encoding = datum_encoding(arena, dialect, root);
-    Redaction redaction = { .arena = arena };
+    Redaction redaction = { arena, variant };
 
     collect(&redaction, root, false);
 
@@ -362,7 +403,7 @@ void redact_values(Arena *arena, DxlNode *root, Dialect dialect)
         while (end < redaction.secrets.count && secrets[end].domain == secrets[first].domain)
             end++;
         if (secrets[first].domain < DOMAIN_INTERVAL)
-            replace_quantities(arena, secrets + first, end - first);
+            replace_quantities(&redaction, secrets + first, end - first);
         else
             replace_by_rank(arena, secrets + first, end - first);
     }

@@ -7,7 +7,7 @@ static const DxlNode *redacted(Arena *arena, const char *xml)
     Minidump dump = { 0 };
 
     minidump_add_text(arena, &dump, "test.mdp", xml, strlen(xml));
-    return tree_of(arena, text_of(arena, redact_minidump(arena, &dump)));
+    return tree_of(arena, text_of(arena, redact_minidump(arena, &dump, 0)));
 }
 
 TEST_EACH(a_redacted_dump_has_no_names_and_replays_to_the_same_shape, EXAMPLE_COUNT)
@@ -73,18 +73,20 @@ static const struct {
     Literal literal;
     const char *replacement;
 } values[] = {
-    { { TYPE_INT8, "-9223372036854775807" }, "-4611686018427388416" },
-    { { TYPE_INT4, "-1000" }, "-512" },
+    { { TYPE_INT8, "-9223372036854775807" }, "-4611686018427388928" },
+    { { TYPE_INT4, "-1000" }, "-1024" },
     { { TYPE_INT2, "0" }, "0" },
-    { { TYPE_INT4, "1000" }, "512" },
-    { { TYPE_NUMERIC, "1000.00" }, "512.000000" },
-    { { TYPE_FLOAT8, "1000.9" }, "512.25" },
-    { { 1007, "{1100,NULL}" }, "{576,NULL}" },
+    { { TYPE_INT4, "1000" }, "1024" },
+    { { TYPE_NUMERIC, "1000.00" }, "1024.000000" },
+    { { TYPE_FLOAT8, "1000.9" }, "1024.25" },
+    { { 1007, "{1100,NULL}" }, "{1152,NULL}" },
+    { { TYPE_INT2, "30000" }, "32767" },
+    { { TYPE_INT4, "30001" }, "33921" },
     { { TYPE_FLOAT4, "NaN" }, "NaN" },
-    { { TYPE_DATE, "2000-02-11" }, "2000-02-02" },
-    { { TYPE_TIMESTAMP, "2000-02-11 01:02:03" }, "2000-02-02 08:00:00" },
+    { { TYPE_DATE, "2000-02-11" }, "2000-03-05" },
+    { { TYPE_TIMESTAMP, "2000-02-11 01:02:03" }, "2000-03-05 08:00:00" },
     { { TYPE_DATE, "infinity" }, "infinity" },
-    { { TYPE_TIME, "00:00:05" }, "00:00:04.194304" },
+    { { TYPE_TIME, "00:00:05" }, "00:00:08.388608" },
     { { TYPE_INTERVAL, "3 mons" }, "2 days" },
     { { TYPE_INTERVAL, "5 hours" }, "1 day" },
     { { TYPE_TEXT, "Smith" }, "v2" },

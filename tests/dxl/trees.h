@@ -1,6 +1,7 @@
 /* DXL trees from and to text, for the tests of dxl/, md/ and the API. */
 #pragma once
 
+#include "gpos/text.h"
 #include "naucrates/dxl/minidump.h"
 #include "tests/support/test.h"
 

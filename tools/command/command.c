@@ -59,17 +59,24 @@ void invocation_load(Invocation *invocation)
         session_add_file(invocation->session, *path);
 }
 
-const DxlNode *invocation_plan(Invocation *invocation, const char *choice)
+void invocation_report_warnings(Invocation *invocation)
 {
-    const DxlNode *plan = session_plan(invocation->session, choice);
     const char *warning;
 
-    for (size_t i = 0; !choice && (warning = minke_warning(invocation->session->job, i)); i++) {
+    for (; (warning = minke_warning(invocation->session->job, invocation->warnings));
+         invocation->warnings++) {
         Error note = { 0 };
 
         g_snprintf(note.message, sizeof note.message, "warning: %s", warning);
         command_report_error(&note, NULL);
     }
+}
+
+const DxlNode *invocation_plan(Invocation *invocation, const char *choice)
+{
+    const DxlNode *plan = session_plan(invocation->session, choice);
+
+    invocation_report_warnings(invocation);
     return plan;
 }
 

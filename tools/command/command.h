@@ -34,6 +34,7 @@ struct Invocation {
     char **operands;      /* ends with NULL */
     Assignments settings; /* --segments, --threads, --dialect and --set, already applied to `session` */
     uint32_t threads;     /* --threads, or 0 */
+    size_t warnings;      /* printed so far */
 };
 
 /* Parses the command's own options and the common ones. */
@@ -42,6 +43,8 @@ void invocation_parse(Invocation *invocation, const GOptionEntry *options);
 /* Adds every operand, of which there must be one, to the session as input. */
 void invocation_load(Invocation *invocation);
 
+/* Prints those of the job's warnings that it has not printed yet. */
+void invocation_report_warnings(Invocation *invocation);
 /* session_plan(), with the optimizer's warnings printed. */
 const DxlNode *invocation_plan(Invocation *invocation, const char *choice);
 

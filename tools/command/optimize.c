@@ -7,6 +7,7 @@ static void write_minidump(Invocation *invocation, const char *path, bool redact
     size_t length;
 
     session_check(invocation->session, minke_minidump_text(invocation->session->job, redact, &text, &length));
+    invocation_report_warnings(invocation);
     invocation_write(invocation, path, text, length);
 }
 

@@ -26,7 +26,8 @@ INSERTS = "".join(f"INSERT INTO sales SELECT n, n * 7919 % 3000, n % 997, n / 10
 
 
 def cpu_seconds(pid):
-    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13])) / os.sysconf("SC_CLK_TCK")
+    user_and_system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, user_and_system)) / os.sysconf("SC_CLK_TCK")
 
 
 def catch_up(follower, has_all):

@@ -69,7 +69,8 @@ class Stream(MirrorCase):
         self.assertEqual(self.assert_mirrors("numbers", copies=1), 2002)
 
     def test_row_filters_and_column_lists(self):
-        sql(f"""{SALES} CREATE TABLE notes (id int PRIMARY KEY, body text, twice int GENERATED ALWAYS AS (2 * id) STORED);
+        sql(f"""{SALES}
+            CREATE TABLE notes (id int PRIMARY KEY, body text, twice int GENERATED ALWAYS AS (2 * id) STORED);
             INSERT INTO notes VALUES (1, {LARGE}), (11, '');
             CREATE PUBLICATION roots FOR TABLE sales (day, id) WHERE (id % 2 = 0), notes WHERE (id > 10) {VIA_ROOT};
             CREATE PUBLICATION leaves FOR TABLE sales, late WHERE (id < 50)""")
@@ -101,7 +102,7 @@ class Stream(MirrorCase):
 class Routing(MirrorCase):
     KEYS = {
         "RANGE ((n % 10), abs(n - 50))": ["FROM (0, 0) TO (3, 20)", "FROM (3, 20) TO (7, MAXVALUE)"],
-        "RANGE (date_trunc('month', at))": ["FROM ('2026-01-01') TO ('2026-02-01')", "FROM ('2026-03-01') TO (MAXVALUE)"],
+        "RANGE (date_trunc('month', at))": ["FROM (MINVALUE) TO ('2026-02-01')", "FROM ('2026-03-01') TO (MAXVALUE)"],
         "RANGE (extract(day FROM at))": ["FROM (-1.5) TO (10.5)", "FROM (11) TO (20)"],
         "RANGE ((at::date))": ["FROM (MINVALUE) TO ('2026-02-01')"],
         "RANGE (word)": ["FROM ('1') TO ('8')", "FROM ('8') TO ('c')"],
@@ -120,8 +121,9 @@ class Routing(MirrorCase):
                        f"ALTER TABLE t{i} DROP gone"]
             script += [f"CREATE TABLE t{i}_{j} PARTITION OF t{i} FOR VALUES {each}" for j, each in enumerate(bounds)]
             script += [f"CREATE TABLE t{i}_rest PARTITION OF t{i} DEFAULT"] * ("HASH" not in key)
-            rows.append(f"INSERT INTO t{i} SELECT n, '2026-01-01'::timestamp + n * interval '23 h', CASE WHEN n % 7 > 0 "
-                        "THEN md5(n::text) END, (enum_range(NULL::mood))[n % 3] FROM generate_series(1, 100) n")
+            rows.append(f"INSERT INTO t{i} SELECT n, '2026-01-01'::timestamp + n * interval '23 h', "
+                        "CASE WHEN n % 7 > 0 THEN md5(n::text) END, (enum_range(NULL::mood))[n % 3] "
+                        "FROM generate_series(1, 100) n")
         sql(";\n".join([*script, *rows, f"{EVERYTHING} {VIA_ROOT}"]))
         self.subscribe()
         self.mirrored("t0")
@@ -175,7 +177,8 @@ class Definitions(MirrorCase):
         "ALTER TABLE sales ATTACH PARTITION more FOR VALUES FROM (20) TO (30)",
         "ALTER TABLE sales DETACH PARTITION late CONCURRENTLY",
         "TRUNCATE sales; INSERT INTO sales VALUES (1, 1), (2, 21); TRUNCATE early",
-        "ALTER PUBLICATION one DROP TABLE sales; INSERT INTO sales VALUES (3, 3); ALTER PUBLICATION one ADD TABLE sales",
+        "ALTER PUBLICATION one DROP TABLE sales; INSERT INTO sales VALUES (3, 3);"
+        "ALTER PUBLICATION one ADD TABLE sales",
         "DROP TABLE more",
     ]
 
@@ -208,8 +211,9 @@ class Definitions(MirrorCase):
         sql(f"{SALES} CREATE SCHEMA other; CREATE PUBLICATION one FOR TABLES IN SCHEMA public")
         self.subscribe("one")
         self.assert_mirrors("sales")
-        sql("CREATE TABLE parent AS SELECT 1 AS n; CREATE TABLE child () INHERITS (parent); INSERT INTO child VALUES (2);"
-            "ALTER TABLE sales DETACH PARTITION late; ALTER TABLE sales SET SCHEMA other; CREATE TABLE other.late ()")
+        sql("CREATE TABLE parent AS SELECT 1 AS n; CREATE TABLE child () INHERITS (parent);"
+            "INSERT INTO child VALUES (2); ALTER TABLE sales DETACH PARTITION late;"
+            "ALTER TABLE sales SET SCHEMA other; CREATE TABLE other.late ()")
         self.assertEqual(self.assert_mirrors("parent", where="n = 1"), 1)
         self.assertEqual([table["name"] for table in self.status()["tables"]],
                          ["public.child", "public.early", "public.late", "public.parent"])

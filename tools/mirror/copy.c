@@ -24,7 +24,7 @@ static const char *write_query(Arena *arena, const MirrorTable *table)
 {
     Text sql = { .arena = arena };
 
-    text_printf(&sql, "COPY (SELECT %s",
+    text_printf(&sql, "SET LOCAL enable_seqscan = on; COPY (SELECT %s",
                 table->is_partitioned ? "tableoid" : arena_printf(arena, "%u", table->oid));
     for (uint32_t place = 0; place < table->relation.column_count; place++)
         text_printf(&sql, ", %s", link_quote(arena, table->relation.columns[place].name, '"'));

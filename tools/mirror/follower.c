@@ -2,6 +2,8 @@
  */
 #include "tools/mirror/follower.h"
 
+#include "tools/mirror/shape.h"
+
 #include <stdarg.h>
 
 enum { /* microseconds */
@@ -209,6 +211,7 @@ static void connect_to_publisher(Mirror *mirror)
     if (g_strcmp0(link_value(&mirror->monitor, "SHOW wal_level"), "logical") != 0)
         gpos_raise(&mirror->task, ERROR_INPUT, "the publisher needs wal_level = logical");
     survey_update(&mirror->check.survey, &mirror->scratch, &mirror->monitor, mirror->options.publication);
+    shape_prepare(&mirror->monitor);
     if (mirror->state == MIRROR_STARTING)
         check_distributions(mirror);
     open_link(mirror, &mirror->stream, true);

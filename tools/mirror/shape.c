@@ -4,10 +4,15 @@
 
 extern const Resource mirror_resources[];
 
+void shape_prepare(Link *link)
+{
+    link_query(link, resource_find(mirror_resources, "shape.sql"));
+}
+
 json_t *shape_fetch(Arena *scratch, Link *link, const char *publication, Oid table)
 {
-    return survey_ask(link, arena_printf(scratch, resource_find(mirror_resources, "shape.sql"),
-                                         link_quote(scratch, publication, '\''), table));
+    return survey_ask(
+        link, arena_printf(scratch, "EXECUTE shape (%s, %u)", link_quote(scratch, publication, '\''), table));
 }
 
 uint32_t shape_place_of(const MirrorTable *table, const char *column)

@@ -7,6 +7,8 @@
 
 #define NO_PLACE UINT32_MAX
 
+/* Call it once on a link, before shape_fetch(). */
+void shape_prepare(Link *link);
 /* The description that shape.sql gives. The caller owns it. */
 json_t *shape_fetch(Arena *scratch, Link *link, const char *publication, Oid table);
 

@@ -1,17 +1,18 @@
--- A printf format. Its arguments are the publication's name and a table's oid.
--- The parts come parents first, and each is followed by all that is below it.
+-- The columns and parts of the table $2 in the publication $1. Each part is followed by all that is below it.
+PREPARE shape (name, oid) AS
 WITH RECURSIVE publication AS (
     SELECT oid, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's' AS with_generated
-    FROM pg_publication p WHERE pubname = %s
+    FROM pg_publication p WHERE pubname = $1
 ), tree (oid, path) AS (
-    SELECT %u::oid, '{}'::text[] COLLATE "C"
+    SELECT $2, '{}'::text[] COLLATE "C"
     UNION ALL
-    SELECT i.inhrelid, t.path || (c.relname || ' ' || c.oid) COLLATE "C"
-    FROM tree t JOIN pg_inherits i ON i.inhparent = t.oid JOIN pg_class c ON c.oid = i.inhrelid
-    WHERE c.relispartition AND NOT i.inhdetachpending
+    SELECT c.oid, t.path || (c.relname || ' ' || c.oid) COLLATE "C"
+    FROM tree t, unnest(ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = t.oid AND NOT inhdetachpending)) child
+         JOIN pg_class c ON c.oid = child
+    WHERE c.relispartition
 ), columns (attnum, type) AS (
     SELECT attnum, atttypid FROM pg_attribute
-    WHERE attrelid = (SELECT oid FROM tree WHERE path = '{}') AND attnum > 0 AND NOT attisdropped
+    WHERE attrelid = $2 AND attnum > 0 AND NOT attisdropped
     UNION ALL
     SELECT attnum, typbasetype FROM columns JOIN pg_type t ON t.oid = type AND t.typtype = 'd'
 )
@@ -28,7 +29,7 @@ SELECT json_build_object(
         ) ORDER BY a.attnum)
         FROM columns JOIN pg_type t ON t.oid = type AND t.typtype <> 'd' JOIN pg_attribute a USING (attnum),
              publication p
-        WHERE a.attrelid = (SELECT oid FROM tree WHERE path = '{}')),
+        WHERE a.attrelid = $2),
     'parts', json_agg(json_build_object(
         'oid', c.oid::int8,
         'name', c.oid::regclass::text,

@@ -1,24 +1,32 @@
 -- A printf format. Its arguments are the publication's name and the table of distribution policies.
 -- It reads only catalogs, so it waits for no table's lock. A row's xmin shows even a change that was undone.
+-- Subqueries stand where joins could, since a catalog's statistics are often far off.
 WITH RECURSIVE publication AS (
     SELECT oid, xmin, puballtables FROM pg_publication WHERE pubname = %s
 ), listed AS MATERIALIZED (
-    SELECT c.oid FROM pg_class c, publication p
+    SELECT c.oid, c.relkind FROM pg_class c, publication p
     WHERE c.relkind IN ('r', 'p') AND c.relpersistence = 'p' AND c.oid >= 16384
       AND (p.puballtables
            OR c.oid IN (SELECT prrelid FROM pg_publication_rel WHERE prpubid = (SELECT oid FROM publication))
            OR c.relnamespace IN (SELECT pnnspid FROM pg_publication_namespace
                                  WHERE pnpubid = (SELECT oid FROM publication)))
-), tree (top, oid, attachment) AS (
-    SELECT oid, oid, NULL::text FROM listed
+), below (oid) AS (
+    SELECT unnest(ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = l.oid AND NOT inhdetachpending))
+    FROM listed l WHERE l.relkind = 'p'
+    UNION
+    SELECT unnest(ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = b.oid AND NOT inhdetachpending))
+    FROM below b
+), tree (top, oid, may_have_parts) AS (
+    SELECT oid, oid, (SELECT relkind = 'p' FROM pg_class WHERE oid = tops.oid)
+    FROM (SELECT oid FROM listed EXCEPT TABLE below) AS tops
     UNION ALL
-    SELECT t.top, i.inhrelid, i.xmin::text
-    FROM tree t JOIN pg_class c ON c.oid = t.oid AND c.relkind = 'p' JOIN pg_inherits i ON i.inhparent = t.oid
-    WHERE NOT i.inhdetachpending
+    SELECT top, unnest(ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = t.oid AND NOT inhdetachpending)),
+           true
+    FROM tree t WHERE may_have_parts
 ), digests AS (
     SELECT t.top,
            string_agg(ROW(c.oid, c.relname, c.relnamespace, c.relpersistence, c.relreplident, c.relacl,
-                          c.relrowsecurity, t.attachment,
+                          c.relrowsecurity, ARRAY(SELECT xmin FROM pg_inherits WHERE inhrelid = c.oid),
                           (SELECT array_agg(indexrelid ORDER BY indexrelid) FROM pg_index
                            WHERE indrelid = c.oid AND (indisprimary OR indisreplident)),
                           (SELECT oid FROM pg_publication_rel WHERE prrelid = c.oid AND prpubid = p.oid),
@@ -26,7 +34,6 @@ WITH RECURSIVE publication AS (
                            WHERE pnnspid = c.relnamespace AND pnpubid = p.oid))::text, '' ORDER BY c.oid) AS parts,
            md5(string_agg(c.relfilenode::text, ',' ORDER BY c.oid)) AS storage
     FROM tree t JOIN pg_class c USING (oid), publication p
-    WHERE t.top NOT IN (SELECT oid FROM tree WHERE oid <> top)
     GROUP BY t.top
 )
 SELECT json_object_agg(c.oid, json_build_object(

@@ -8,7 +8,7 @@ foreach name : ['churn', 'following', 'service']
   test('mirror-' + name, beside_postgres, args: ['python3', files('test_@0@.py'.format(name))], depends: minke_server,
     env: {'MINKE_SERVER': minke_server.full_path(),
       'POSTGRES_OPTIONS': '-c wal_level=logical -c logical_decoding_work_mem=64kB -c wal_writer_delay=5ms'},
-    timeout: 600)
+    suite: name == 'churn' ? 'release' : [], timeout: 600)
 endforeach
 
 benchmark('mirror', beside_postgres, args: files('bench.py'), depends: minke_server,

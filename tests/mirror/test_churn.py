@@ -1,4 +1,8 @@
-"""Random concurrent writes and restarts of the publisher. MIRROR_ROUNDS and MIRROR_SEED make a longer run."""
+"""Random concurrent writes, amid which the mirror starts, copies a table again, and sees the publisher restart.
+
+No other copy is allowed, since one would hide a change that was misapplied.
+MIRROR_ROUNDS and MIRROR_SEED make a longer run.
+"""
 import itertools
 import os
 import random
@@ -96,10 +100,14 @@ class Churn(MirrorCase):
         sql(";\n".join(schema(via_root)))
         dice = random.Random(f"{SEED} {via_root}")
         for number in range(ROUNDS):
+            renewed = dice.choice(list(TABLES)) if number % 3 == 1 else None
             with ThreadPoolExecutor(WRITERS) as pool:
                 writers = [pool.submit(write, dice.random()) for _ in range(WRITERS)]
                 if number == 0:
                     self.subscribe()
+                elif number % 3 == 1:
+                    sql(f"ALTER TABLE {renewed} ALTER price SET STATISTICS {number}")
+                    self.mirrored(renewed)
                 elif number % 3 == 2:
                     self.mirrored("by_key")
                     control("restart", "--mode", dice.choice(["fast", "immediate"]))
@@ -107,7 +115,7 @@ class Churn(MirrorCase):
             for writer in writers:
                 writer.result()
             for table in TABLES:
-                self.assertGreater(self.assert_mirrors(table, copies=1), 0)
+                self.assertGreater(self.assert_mirrors(table, copies=1 + (table == renewed)), 0)
             if number % 3 == 1:
                 self.assertGreater(self.status()["changes"], 1000)
                 self.assertEqual(sql("SELECT stream_txns > 0 FROM pg_stat_replication_slots"), "t")

@@ -3,9 +3,10 @@
 #include "tools/mirror/follower.h"
 #include "tools/mirror/shape.h"
 
-/* Microseconds. What made a copy fail, such as a missing privilege or a bad value, may pass unseen by a
- * survey. */
-static const int64_t RETRY_INTERVAL = 30 * G_USEC_PER_SEC;
+/* What made a copy fail, such as a bad value, may pass unseen by a survey. Each attempt pauses the stream, so
+ * the wait doubles, from half a minute to about an hour. */
+static const int64_t FIRST_RETRY_INTERVAL = 30 * G_USEC_PER_SEC;
+enum { MOST_DOUBLINGS = 7 };
 
 static json_t *entry_of(const Survey *survey, const MirrorTable *table)
 {
@@ -92,7 +93,10 @@ static void fail_table(Link *link, MirrorTable *table, const Error *error)
         gpos_rethrow(link->waiter.task, error);
     follower_log("cannot follow %s: %s", table->name, error->message);
     table_give_up(table, TABLE_FAILED, error->message);
-    table->retry_time = error->kind == ERROR_UNSUPPORTED ? 0 : g_get_monotonic_time() + RETRY_INTERVAL;
+    table->retry_time =
+        error->kind == ERROR_UNSUPPORTED
+            ? 0
+            : g_get_monotonic_time() + (FIRST_RETRY_INTERVAL << MIN(table->copy_count - 1, MOST_DOUBLINGS));
     for (Span row; link->is_copying;)
         link_next_row(link, &row);
 }

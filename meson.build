@@ -8,7 +8,7 @@ cc = meson.get_compiler('c')
 add_project_arguments('-D_POSIX_C_SOURCE=200809L', language: 'c')
 add_project_arguments(
   cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla',
-    '-Wno-missing-field-initializers', '-fno-semantic-interposition'),
+    '-Wno-missing-field-initializers', '-fno-semantic-interposition', '-mpopcnt'),
   language: 'c')
 
 root = include_directories('.', 'include')

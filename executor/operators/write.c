@@ -203,47 +203,6 @@ void write_apply(Arena *arena, const Dispatcher *dispatcher, RunResult *result)
     result->rows_written = self.count / (table_is_replicated(self.after) ? program->segment_count : 1);
 }
 
-static Policy read_policy(const DxlNode *node)
-{
-    if (dxl_text_is(node, ATTR_DistributionPolicy, "Hash"))
-        return POLICY_HASH;
-    if (dxl_text_is(node, ATTR_DistributionPolicy, "Random"))
-        return POLICY_RANDOM;
-    return dxl_text_is(node, ATTR_DistributionPolicy, "Replicated") ? POLICY_REPLICATED : POLICY_COORDINATOR;
-}
-
-/* The element describes the new table, but for its operator families, which only the metadata has. */
-static const MdRelation *created_relation(Builder *builder, const DxlNode *node)
-{
-    const DxlNode *list = dxl_find(node, DXL_Columns);
-    MdRelation *relation = ARENA_NEW(builder->arena, MdRelation);
-    MdColumn *columns = ARENA_ARRAY(builder->arena, MdColumn, list->children.count);
-
-    for (uint32_t i = 0; i < list->children.count; i++) {
-        const DxlNode *column = dxl_child(list, i);
-        const char *name = dxl_text(column, ATTR_ColName);
-
-        columns[i] = (MdColumn){ name ? name : "", (int32_t)i + 1, dxl_oid(column, ATTR_TypeMdid),
-                                 .typmod = -1, .nullable = true };
-    }
-    *relation = (MdRelation){ { .kind = MDID_CTAS, .oid = 1, .major = 1 },
-                              dxl_text(node, ATTR_Name),
-                              columns,
-                              list->children.count,
-                              .policy = read_policy(node),
-                              .distribution_columns = dxl_ints(node, ATTR_DistributionColumns),
-                              .node = node };
-    for (uint32_t i = 0; i < relation->distribution_columns.count; i++)
-        if ((uint32_t)relation->distribution_columns.items[i] >= relation->column_count)
-            dxl_raise(builder->arena->task, node, ERROR_INPUT,
-                      "DistributionColumns names a column that the table lacks");
-
-    const MdRelation *described = md_relation(builder->pool->catalog, relation->mdid);
-    if (described)
-        relation->distribution_families = described->distribution_families;
-    return relation;
-}
-
 /* The plan lists a value for each column that is not dropped. A DELETE may list fewer. */
 static void read_values(Builder *builder, Scope *input, Write *write, const MdRelation *target)
 {
@@ -279,7 +238,7 @@ Operator *write_build(Builder *builder, const DxlNode *node)
     const DxlNode *descriptor = dxl_find(node, DXL_TableDescriptor);
     const MdRelation *target = descriptor
                                    ? builder_relation(builder, descriptor, dxl_mdid(descriptor, ATTR_Mdid))
-                                   : created_relation(builder, node);
+                                   : md_created_relation(builder->arena, builder->pool->catalog, node);
 
     if (builder->program->writer)
         builder_refuse(builder, node, "a plan that writes more than one table");

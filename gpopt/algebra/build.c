@@ -56,7 +56,7 @@ const Expr *build_with_inputs(Optimizer *opt, const Expr *expr, const Expr *cons
 
 const Expr *build_with_input(Optimizer *opt, const Expr *expr, const Expr *input)
 {
-    return build_with_inputs(opt, expr, &input);
+    return input == expr_input(expr, 0) ? expr : build_with_inputs(opt, expr, one_input(opt, input).items);
 }
 
 const Expr *build_get(Optimizer *opt, Table model, ColList columns)

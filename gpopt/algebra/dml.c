@@ -136,6 +136,11 @@ const Expr *build_dml(Optimizer *opt, Dml *dml, const Expr *input)
         (!opt->settings->can.in_place_update || dml_changes_any(dml, relation->distribution_columns) ||
          dml_changes_any(dml, relation->partition_columns)))
         input = split_update(opt, dml, input);
+    /* Its deletions would have to be routed and its insertions hashed, and no Motion does both. */
+    if (relation->convert_hash_to_random && dml_changes_any(dml, relation->distribution_columns))
+        dxl_raise(
+            opt->task, dml->statement, ERROR_UNSUPPORTED,
+            "an update of the distribution key of a table whose partitions are distributed differently");
     if (fires_after && dml->split)
         dxl_raise(opt->task, dml->statement, ERROR_UNSUPPORTED,
                   "an AFTER UPDATE row trigger on a split update");

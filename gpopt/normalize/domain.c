@@ -184,18 +184,26 @@ static Spread spread(const Domain *domain, const Expr *expr)
     return spread_unary(domain, expr);
 }
 
-/* The smallest part of `source` that has every combination of the columns that `source` has. */
-static const Expr *narrow_source(const Expr *source, ColSet columns)
+/* Does the operator's first input have every combination of the columns that the operator has? If it
+ * `may_have_more`, a filter that is itself correlated is left out too: its copy would make the rest of the
+ * query as hard to decorrelate as this tree was. */
+static bool can_skip(const Expr *source, ColSet columns, bool may_have_more)
 {
-    for (;;) {
-        bool adds_columns_only = source->op == OP_PROJECT || source->op == OP_WINDOW ||
-                                 (source->op == OP_JOIN && source->join_kind == JOIN_LEFT);
+    bool is_left_join = source->op == OP_JOIN && source->join_kind == JOIN_LEFT;
+    bool filters = source->op == OP_SELECT || (source->op == OP_JOIN && source->join_kind != JOIN_FULL);
 
-        if (!adds_columns_only || source->props.own_traits & TRAIT_RETURNS_SET ||
-            !bitset_is_subset(columns, expr_input(source, 0)->props.outputs))
-            return source;
+    if (source->op != OP_PROJECT && source->op != OP_WINDOW && !is_left_join &&
+        !(filters && may_have_more && expr_is_correlated(source)))
+        return false;
+    return !(source->props.own_traits & TRAIT_RETURNS_SET) &&
+           bitset_is_subset(columns, expr_input(source, 0)->props.outputs);
+}
+
+static const Expr *narrow_source(const Expr *source, ColSet columns, bool may_have_more)
+{
+    while (can_skip(source, columns, may_have_more))
         source = expr_input(source, 0);
-    }
+    return source;
 }
 
 Decorrelated decorrelate_by_domain(Optimizer *opt, const Expr *tree, const Expr *outer,
@@ -203,7 +211,7 @@ Decorrelated decorrelate_by_domain(Optimizer *opt, const Expr *tree, const Expr 
 {
     ColSet references = bitset_intersect(opt->arena, tree->props.outer, outer->props.outputs);
     Domain domain = { .opt = opt,
-                      .source = narrow_source(outer, references),
+                      .source = narrow_source(outer, references, !(tree->props.traits & TRAIT_MAY_FAIL)),
                       .outer = references,
                       .references = columns_as_list(opt, references),
                       .keyless_root = may_drop_empty_group ? tree : NULL };

@@ -87,10 +87,25 @@ static bool list_has(ScalarList list, const Scalar *scalar)
     return false;
 }
 
+static ScalarList on_single_columns(Optimizer *opt, ScalarList conjuncts)
+{
+    ScalarList kept = { 0 };
+
+    for (uint32_t i = 0; i < conjuncts.count; i++)
+        if (bitset_count(conjuncts.items[i]->columns) == 1)
+            vector_push(opt->arena, &kept, conjuncts.items[i]);
+    return kept;
+}
+
 ScalarList infer_across_join(Optimizer *opt, ScalarList on, FilteredSide from, FilteredSide to,
                              bool pushed_only)
 {
     ScalarList inferred = { 0 };
+
+    if (!on.count)
+        return inferred;
+    from.pushed = on_single_columns(opt, from.pushed);
+    to.pushed = on_single_columns(opt, to.pushed);
 
     for (uint32_t i = 0; i < on.count; i++) {
         Equality equality;

@@ -4,6 +4,9 @@
 #include "gpopt/rules/hints.h"
 #include "gpopt/rules/rule.h"
 
+/* Keys by which a join may place its rows. Any one would do, and comparing lists of them is quadratic. */
+enum { PLACING_KEY_LIMIT = 32 };
+
 const Scalar *join_condition(Optimizer *opt, PhysicalOperator op, bool swapped, const JoinKey *key)
 {
     SortKey unused;
@@ -33,7 +36,7 @@ static const JoinFacts *join_facts(Optimizer *opt, const Expr *join)
     for (uint32_t i = 0; i < facts->keys.keys.count && !facts->not_in && opt->settings->can.motions; i++) {
         const JoinKey *key = &facts->keys.keys.items[i];
 
-        for (uint32_t side = 0; side < 2 && key->colocating; side++)
+        for (uint32_t side = 0; side < 2 && key->colocating && sides[1].count < PLACING_KEY_LIMIT; side++)
             vector_push(opt->arena, &sides[side],
                         (HashKey){ column_term(opt, key->operands[side]), key->family });
     }

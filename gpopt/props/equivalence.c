@@ -2,6 +2,9 @@
 
 #include "gpopt/algebra/join_keys.h"
 
+/* Conjuncts of one predicate that are searched for equalities. Each is merged into a list of classes. */
+enum { EQUALITY_LIMIT = 32 };
+
 static ColSet class_of(const Equivalences *equivalences, ColId term)
 {
     for (uint32_t i = 0; i < equivalences->count; i++)
@@ -64,7 +67,7 @@ static void add_equalities(Optimizer *opt, Equivalences *classes, const Scalar *
 {
     ScalarList conjuncts = scalar_conjuncts(opt->pool, predicate);
 
-    for (uint32_t i = 0; i < conjuncts.count; i++) {
+    for (uint32_t i = 0; i < conjuncts.count && i < EQUALITY_LIMIT; i++) {
         Equality equality;
 
         if (equality_read(opt, conjuncts.items[i], &equality) && equality.is_default &&

@@ -30,6 +30,7 @@ struct Goal {
     Requirement requirement;
     const Plan *winner; /* NULL when there is no plan */
     bool done;
+    uint32_t number; /* of its group's older goals */
     Goal *next;
     VECTOR(Attempt) attempts;
 };

@@ -7,6 +7,10 @@
 /* Every plan has room for two inputs, so that the memory of one that lost serves most others. */
 enum { SPARE_INPUTS_SIZE = 2 * sizeof(Plan *) };
 
+/* Goals per group beyond which a new one settles for an enforcer. Each join of a long chain asks for another
+ * distribution, and the first to ask are the nearest, which have the most to gain. */
+enum { GOAL_LIMIT = 24 };
+
 static const Physical enforcers[] = {
     { PLAN_MOTION, .input_count = 1 },
     { PLAN_SORT, .input_count = 1 },
@@ -20,7 +24,8 @@ Goal *goal_find(Memo *memo, Group *group, const Requirement *requirement)
             return goal;
 
     Goal *goal = arena_alloc(memo->opt->arena, sizeof *goal);
-    *goal = (Goal){ *requirement, .next = group->goals };
+    *goal =
+        (Goal){ *requirement, .number = group->goals ? group->goals->number + 1 : 0, .next = group->goals };
     group->goals = goal;
     return goal;
 }
@@ -37,6 +42,12 @@ static bool enforcer_helps(PhysicalOperator op, const Requirement *requirement)
     return op == PLAN_SORT ? requirement->order != NULL : requirement->rewind != REWIND_NONE;
 }
 
+static bool enforcer_will_do(const Job *job)
+{
+    return job->goal->requirement.rewind == REWIND_STORED ||
+           (job->goal->winner && job->goal->number > GOAL_LIMIT);
+}
+
 /* Enforcers go first: they build on plans that are known, and so give the others a bound at once. */
 static const Physical *next_physical(Job *job)
 {
@@ -47,7 +58,7 @@ static const Physical *next_physical(Job *job)
             return &enforcers[job->step++];
 
     uint32_t index = job->step++ - COUNT_OF(enforcers);
-    if (requirement->rewind == REWIND_STORED || index >= job->group->physicals.count)
+    if (index >= job->group->physicals.count || enforcer_will_do(job))
         return NULL;
     return job->group->physicals.items[index];
 }

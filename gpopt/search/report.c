@@ -65,17 +65,13 @@ static const char *describe_plan(Optimizer *opt, const Plan *plan)
     return text_string(&text);
 }
 
-/* A group's goals are listed newest first, and reported oldest first. */
 static ReportLink link_to(const Group *group, const Requirement *requirement)
 {
     const Goal *goal = group->goals;
-    uint32_t older = 0;
 
     while (&goal->requirement != requirement)
         goal = goal->next;
-    while ((goal = goal->next))
-        older++;
-    return (ReportLink){ group->id, older };
+    return (ReportLink){ group->id, goal->number };
 }
 
 static ReportCandidate report_attempt(Optimizer *opt, const Goal *goal, Attempt attempt)

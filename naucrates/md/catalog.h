@@ -20,6 +20,8 @@ const MdFunction *md_function(Catalog *catalog, Oid function);
 const MdAggregate *md_aggregate(Catalog *catalog, Oid aggregate);
 const MdCast *md_cast(Catalog *catalog, Oid source, Oid target);
 const MdRelation *md_relation(Catalog *catalog, Mdid relation);
+/* The table that a LogicalCTAS or PhysicalCTAS element creates. */
+const MdRelation *md_created_relation(Arena *arena, Catalog *catalog, const DxlNode *node);
 const MdIndex *md_index(Catalog *catalog, Mdid index);
 /* The relation's index of this number; NULL too when it names columns that the relation lacks. */
 const MdIndex *md_relation_index(Catalog *catalog, const MdRelation *relation, uint32_t number);

@@ -37,3 +37,6 @@ Comparison md_comparison_of(const DxlNode *node); /* by its ComparisonType */
 const void *md_builtin(Arena *arena, DxlTag tag, Mdid mdid);
 /* The built-in default operator that compares these types in this way, or 0. */
 Oid md_builtin_comparison(Oid left, Oid right, Comparison comparison);
+
+/* Fills the policy and its keys from the element of a relation that has its columns. */
+void md_read_distribution(Arena *arena, MdRelation *relation);

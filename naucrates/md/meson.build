@@ -1,1 +1,1 @@
-naucrates_sources += files('builtin.c', 'cache.c', 'catalog.c', 'comparison.c', 'provider.c', 'relations.c', 'routines.c')
+naucrates_sources += files('builtin.c', 'cache.c', 'catalog.c', 'comparison.c', 'created.c', 'provider.c', 'relations.c', 'routines.c')

@@ -124,7 +124,7 @@ static void read_columns(Arena *arena, MdRelation *relation)
     relation->column_count = list->children.count;
 }
 
-static void read_distribution(Arena *arena, MdRelation *relation)
+void md_read_distribution(Arena *arena, MdRelation *relation)
 {
     const DxlNode *node = relation->node;
 
@@ -179,7 +179,7 @@ const void *md_decode_relation(Arena *arena, Catalog *catalog, const DxlNode *no
                             : (Storage)dxl_keyword(arena->task, node, ATTR_StorageType, storages);
     relation->foreign_server = dxl_oid(node, ATTR_ForeignServer);
     read_columns(arena, relation);
-    read_distribution(arena, relation);
+    md_read_distribution(arena, relation);
     read_partitioning(arena, relation);
 
     relation->keys = dxl_int_lists(node, ATTR_Keys);

@@ -37,7 +37,8 @@ static const Expr *bind_dml(Binder *binder, const DxlNode *node, DmlKind kind)
     bool finds_rows = kind == DML_DELETE || kind == DML_UPDATE;
 
     *dml = (Dml){ kind,
-                  bind_relation(binder, kind == DML_CREATE ? node : dxl_child(node, 0)),
+                  kind == DML_CREATE ? md_created_relation(binder->arena, binder->opt->catalog, node)
+                                     : bind_relation(binder, dxl_child(node, 0)),
                   node,
                   .row_id = NO_COLUMN,
                   .segment_id = NO_COLUMN,

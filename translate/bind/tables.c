@@ -4,7 +4,7 @@
 const MdRelation *bind_relation(Binder *binder, const DxlNode *node)
 {
     const MdRelation *relation = md_relation(binder->opt->catalog, dxl_mdid(node, ATTR_Mdid));
-    const char *name = dxl_text(node, node->tag == DXL_TableDescriptor ? ATTR_TableName : ATTR_Name);
+    const char *name = dxl_text(node, ATTR_TableName);
 
     if (!relation)
         dxl_raise(binder->opt->task, node, ERROR_INPUT, "the metadata lacks relation %s (oid %u)", name,
@@ -52,6 +52,18 @@ static void add_keys(Binder *binder, ScanColumns *scan, const MdRelation *relati
 {
     for (uint32_t i = 0; i < places.count; i++)
         add_column(binder, scan, relation, (uint32_t)places.items[i]);
+}
+
+/* The root's own storage does not always say. */
+static bool has_foreign_leaf(Binder *binder, const MdRelation *relation)
+{
+    for (uint32_t i = 0; i < relation->partitions.count; i++) {
+        const MdRelation *leaf = md_relation(binder->opt->catalog, relation->partitions.items[i]);
+
+        if (leaf && leaf->storage == STORAGE_FOREIGN)
+            return true;
+    }
+    return false;
 }
 
 /* Leaves that one scan can read: the local ones, or those of one foreign server that lie alike. */
@@ -208,8 +220,7 @@ const Expr *bind_get(Binder *binder, const DxlNode *node)
     table.alias = binder->opt->hints ? binder_alias_bit(binder, table_alias(&table)) : 0;
     if (relation->external_partitions.count)
         return bind_with_external_partitions(binder, &table, scan.columns);
-    if (relation->partitions.count &&
-        (relation->storage == STORAGE_MIXED || relation->storage == STORAGE_FOREIGN))
+    if (has_foreign_leaf(binder, relation))
         return bind_listed_leaves(binder, &table, scan.columns);
     return build_get(binder->opt, table, scan.columns);
 }

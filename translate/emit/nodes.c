@@ -21,6 +21,17 @@ Outputs outputs_with(Emitter *emitter, Outputs outputs, ColSet columns)
     return outputs;
 }
 
+/* Over all segments, so a row that each of them has counts once for each. */
+static double total_rows(const Emitter *emitter, const Plan *plan)
+{
+    Placement placement = plan->distribution.placement;
+    double copies =
+        placement == PLACED_REPLICATED || placement == PLACED_TAINTED ? emitter->segments.count : 1;
+
+    return fmax(1, plan->group->rows * selections_kept(emitter->memo, plan->requirement->selections)) *
+           copies;
+}
+
 /* One allocation, since every operator has these. */
 typedef struct Opening {
     DxlNode node, properties, cost;
@@ -37,7 +48,7 @@ DxlNode *emit_start(Emitter *emitter, DxlTag tag, const Plan *plan)
     opening->figures[1] =
         (DxlAttr){ ATTR_TotalCost, DXL_KIND_REAL, .real = fmin(plan->cost.total, GREATEST_FIGURE) };
     opening->figures[2] =
-        (DxlAttr){ ATTR_Rows, DXL_KIND_REAL, .real = fmin(plan->group->rows, GREATEST_FIGURE) };
+        (DxlAttr){ ATTR_Rows, DXL_KIND_REAL, .real = fmin(total_rows(emitter, plan), GREATEST_FIGURE) };
     opening->figures[3] =
         (DxlAttr){ ATTR_Width, DXL_KIND_INT, .integer = (int64_t)fmin(plan->group->width, INT32_MAX) };
     opening->cost = (DxlNode){ DXL_Cost, .attrs = { opening->figures, COUNT_OF(opening->figures) } };

@@ -175,7 +175,7 @@ DxlNode *emit_write(Emitter *emitter, const Plan *plan, Outputs wanted)
 
     const DxlNode *rows = emit_rows(emitter, plan, write);
     set_row_identity(emitter, write, dml);
-    if (dml->kind == DML_UPDATE && emitter->dialect >= DIALECT_GP7)
+    if (dml->kind == DML_UPDATE && (emitter->dialect >= DIALECT_GP7 || !dml->split))
         dxl_set_flag(emitter->arena, write, ATTR_IsSplitUpdate, dml->split);
     dxl_add(emitter->arena, write, emit_direct_dispatch(emitter, plan));
     add_columns(emitter, write, dml_written_values(dml));

@@ -144,21 +144,6 @@ MINKE_API const char *minke_node_get(MinkeJob *job, const MinkeNode *node, const
 /* The element and all inside it as XML, with no envelope. */
 MINKE_API const char *minke_node_text(MinkeJob *job, const MinkeNode *node);
 
-/* For hosts that are built with Minke's sources, and so can use naucrates/ directly. */
-struct MdCache;
-struct MdProvider;
-struct Minidump;
-struct SearchReport;
-
-/* Like minke_on_metadata(), without text or copies. The provider is copied; the cache may be NULL. */
-void minke_use_provider(MinkeJob *job, struct MdCache *cache, const struct MdProvider *provider);
-/* Takes the place of all input so far. What the dump points to must outlive the job. */
-MinkeStatus minke_use_minidump(MinkeJob *job, const struct Minidump *dump);
-/* The job's input, with the dialect and the number of segments that its settings ask for. */
-const struct Minidump *minke_input(const MinkeJob *job);
-/* minke_optimize(), which also says how the search went. That is slower, but gives the same plan. */
-MinkeStatus minke_optimize_with_report(MinkeJob *job, const struct SearchReport **report);
-
 #ifdef __cplusplus
 }
 #endif

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gpos/text.h"
-#include "include/minke.h"
+#include "include/minke_source.h"
 #include "naucrates/dxl/minidump.h"
 #include "naucrates/md/catalog.h"
 #include "naucrates/report.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpos/hash.h"
-#include "minke.h"
+#include "minke_source.h"
 #include "naucrates/md/cache.h"
 #include "translate/planner.h"
 

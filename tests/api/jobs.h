@@ -1,7 +1,7 @@
 /* Jobs over the project's minidumps, and a host that serves such a dump piece by piece. */
 #pragma once
 
-#include "minke.h"
+#include "minke_source.h"
 #include "naucrates/md/provider.h"
 #include "tests/dxl/trees.h"
 

@@ -1,4 +1,4 @@
-/* Queries that nest deeply, on threads with little stack. */
+/* Queries that are too wide, or nest deeply on threads with little stack. */
 #include "tests/api/jobs.h"
 
 #define COLUMN(id) "<Ident ColId='" id "' ColName='a' TypeMdid='23'/>"
@@ -13,9 +13,11 @@
 /* A query is its head, `opening` at each level, its core, `closing` at each level, and its tail. In those
  * two,
  * "#" is a number that differs at each level. */
-static const struct {
+typedef struct Nest {
     const char *head, *opening, *core, *closing, *tail;
-} nests[] = {
+} Nest;
+
+static const Nest nests[] = {
     { "<LogicalSelect>", "<Not><IsNotFalse>", TEST_OF_1, "</IsNotFalse></Not>", GET("1") "</LogicalSelect>" },
     { "<LogicalSelect>",
       "<Or>" COMPARE(COLUMN("1"),
@@ -58,7 +60,7 @@ static void append_level(Text *out, const char *pattern, int level)
     }
 }
 
-static const char *nested_query(Arena *arena, int row, int depth)
+static const char *nested_query(Arena *arena, Nest nest, int depth)
 {
     Text xml = { .arena = arena };
 
@@ -66,13 +68,13 @@ static const char *nested_query(Arena *arena, int row, int depth)
                       "DistributionColumns='0'>"
                       "<Columns><Column Name='a' Attno='1' Mdid='23'/></Columns></Relation></Metadata>"
                       "<Query><OutputColumns>" COLUMN("1") "</OutputColumns><CTEList/>");
-    text_append(&xml, nests[row].head);
+    text_append(&xml, nest.head);
     for (int level = 0; level < depth; level++)
-        append_level(&xml, nests[row].opening, level);
-    text_append(&xml, nests[row].core);
+        append_level(&xml, nest.opening, level);
+    text_append(&xml, nest.core);
     for (int level = depth; level-- > 0;)
-        append_level(&xml, nests[row].closing, level);
-    text_printf(&xml, "%s</Query></Thread>", nests[row].tail);
+        append_level(&xml, nest.closing, level);
+    text_printf(&xml, "%s</Query></Thread>", nest.tail);
     return xml.bytes;
 }
 
@@ -94,7 +96,7 @@ TEST_EACH(a_query_too_deep_for_its_thread_is_refused, COUNT_OF(nests))
     int depth = 4;
 
     for (; depth < 9000; depth += 1 + depth / 3) {
-        MinkeJob *job = job_of(nested_query(arena, row, depth));
+        MinkeJob *job = job_of(nested_query(arena, nests[row], depth));
 
         test_on_thread(128 << 10, plan_and_dump, job);
         status = minke_error(job).status;
@@ -104,4 +106,19 @@ TEST_EACH(a_query_too_deep_for_its_thread_is_refused, COUNT_OF(nests))
         arena_reset(arena);
     }
     ck_assert_int_eq(status, MINKE_PAST_LIMIT);
+}
+
+TEST(a_query_too_wide_is_refused)
+{
+    static const Nest projection = { "<LogicalProject><ProjList>",
+                                     "<ProjElem ColId='#' Alias='p'>" SEVEN "</ProjElem>", "", "",
+                                     "</ProjList>" GET("1") "</LogicalProject>" };
+    static const Nest join = { "<LogicalJoin JoinType='Inner'>", GET("#"), GET("1"), "",
+                               TEST_OF_1 "</LogicalJoin>" };
+
+    assert_contains(finish_plan(arena, job_of(nested_query(arena, projection, 10000))), "TableScan");
+    assert_fails(job_of(nested_query(arena, projection, 10001)), MINKE_PAST_LIMIT,
+                 "ProjList has more than 10000 columns");
+    assert_fails(job_of(nested_query(arena, join, 2000)), MINKE_PAST_LIMIT,
+                 "a join has more than 2000 inputs");
 }

@@ -1,7 +1,11 @@
 /* A query's ColIds, and the scalars that read them. */
 #include "translate/bind/binder.h"
 
-enum { GREATEST_COLUMN_ID = 4000000 };
+enum {
+    GREATEST_COLUMN_ID = 4000000,
+    MOST_COLUMNS =
+        10000, /* in one list, whose column sets take memory by the square; PostgreSQL allows 1,664 */
+};
 
 static Binding *binding_of(Binder *binder, const DxlNode *node, int64_t id)
 {
@@ -60,9 +64,20 @@ static void survey_attribute(Binder *binder, const DxlNode *node, const DxlAttr 
     }
 }
 
+static void check_width(Binder *binder, const DxlNode *node)
+{
+    const DxlNode *list = node->tag == DXL_TableDescriptor ? dxl_child(node, 0) : node;
+
+    if (list->children.count > MOST_COLUMNS &&
+        (list->tag == DXL_Columns || list->tag == DXL_ProjList || list->tag == DXL_OutputColumns))
+        dxl_raise(binder->opt->task, node, ERROR_LIMIT, "%s has more than %d columns",
+                  dxl_tag_name(node->tag), MOST_COLUMNS);
+}
+
 /* Finds the columns that anything reads. A table has dozens that nothing does, and those are never bound. */
 void binder_survey(Binder *binder, const DxlNode *node)
 {
+    check_width(binder, node);
     if (node->tag == DXL_TableDescriptor || node->tag == DXL_Columns || node->tag == DXL_ConstValue ||
         node->tag == DXL_ConstTuple)
         return;

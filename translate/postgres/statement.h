@@ -3,7 +3,7 @@
 
 #include "translate/postgres/fallback.h"
 
-#include "include/minke.h"
+#include "include/minke_source.h"
 #include "naucrates/datum/codec.h"
 
 typedef struct Statement {

@@ -9,6 +9,8 @@ import unittest
 
 from harness import EXAMPLES, ORDERS, REGIONS, ROOT, SERVER, CommandCase, corpus, generated, request, section
 
+EXHAUSTIVE = "/v1/optimize?set=join_pair_budget=1000000000"
+
 
 def mdids(reply):
     return re.findall(r'<dxl:Mdid Value="(.*?)"', reply.text)
@@ -182,22 +184,21 @@ class Limits(ServerCase):
 
     def test_the_memory_budget_ends_only_its_request(self):
         self.start("--memory", 1, "--deadline", 600000)
-        self.assertIn("memory", self.ask("POST", "/v1/optimize", generated("star", 1000), 413).text)
+        self.assertIn("memory", self.ask("POST", "/v1/optimize", generated("star", 200), 413).text)
         self.ask("POST", "/v1/optimize", REGIONS.read_bytes())
 
     def test_the_deadline_ends_a_request(self):
-        self.start("--deadline", 50)
-        self.ask("POST", "/v1/explain?" + "&".join(["compare=segments=9"] * 8), generated("star", 300), 504)
+        self.start("--deadline", 1000)
+        self.ask("POST", EXHAUSTIVE, generated("clique", 18), 504)
 
     def test_a_dropped_connection_cancels_its_work(self):
         self.start("--deadline", 600000)
-        body = generated("star", 300).encode()
-        path = "/v1/explain?" + "&".join(["compare=segments=9"] * 8)
+        body = generated("clique", 18).encode()
+        head = f"POST {EXHAUSTIVE} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
         with socket.create_connection(("127.0.0.1", self.server.port)) as client:
-            client.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n".encode())
-            client.sendall(body)
+            client.sendall(head.encode() + body)
             self.await_metric("minke_requests_working 1")
-        self.await_metric('minke_requests_total{route="POST /v1/explain",code="499"} 1')
+        self.await_metric('minke_requests_total{route="POST /v1/optimize",code="499"} 1')
 
     def test_a_full_queue_turns_work_away(self):
         self.start("--workers", 1, "--queue", 0)

@@ -51,6 +51,38 @@ Ordering builder_ordering(Builder *builder, Columns columns, const DxlNode *list
     return ordering;
 }
 
+static bool is_plain_collation(Oid collation)
+{
+    return !collation || collation == COLLATION_DEFAULT || collation == COLLATION_C ||
+           collation == COLLATION_POSIX;
+}
+
+static bool has_other_collation(const DxlNode *node, void *context)
+{
+    (void)context;
+    return !is_plain_collation(dxl_oid(node, ATTR_Collation));
+}
+
+void builder_require_plain_collations(Builder *builder)
+{
+    const DxlNode *user = builder_search(builder, builder->plan, has_other_collation, NULL);
+
+    if (user)
+        builder_refuse(builder, user, "cannot compare strings by the collation with oid %u",
+                       dxl_oid(user, ATTR_Collation));
+    for (uint32_t i = 0; i < builder->program->tables.count; i++) {
+        const MdRelation *relation = builder->program->tables.items[i].relation;
+
+        for (uint32_t level = 0; level < relation->partition_columns.count; level++) {
+            Oid collation = relation->columns[relation->partition_columns.items[level]].collation;
+
+            if (!is_plain_collation(collation))
+                builder_refuse(builder, builder->plan, "cannot partition \"%s\" by the collation with oid %u",
+                               relation->name, collation);
+        }
+    }
+}
+
 void builder_require_equality(Builder *builder, const DxlNode *node, Oid type)
 {
     if (builder->program->unknown == UNKNOWN_REFUSE && !datum_knows_equality(type) && type != TYPE_UNKNOWN)

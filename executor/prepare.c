@@ -153,6 +153,8 @@ const Program *executor_prepare(Arena *arena, Catalog *catalog, const DxlNode *p
     if (program->writer && program->writer->slice == slice && program->target->policy != POLICY_COORDINATOR &&
         program->segment_count)
         slice->segments = every_segment(&builder);
+    if (program->unknown == UNKNOWN_REFUSE)
+        builder_require_plain_collations(&builder);
     dispatch_directly(&builder);
     program->columns = result_columns(arena, slice->root);
     return program;

@@ -17,6 +17,8 @@
 static const PlanCase MOTIONS[] = {
     { "the coordinator has no rows", T1, "" },
     { "a segment has none of the coordinator's", COUNTED(SCAN(LOCAL_T, 1)), "0" },
+    { "another collation", GATHER(AS(9, "<Ident ColId='11' ColName='c' TypeMdid=" INT4 " Collation='0.12345.1.0'/>"), T1),
+      "collation with oid 12345", ERROR_UNSUPPORTED },
     { "gather", GATHER(P(11), T1), "1 2 3 4 5 NULL" },
     { "merge", MERGE(P(12), DESC(12), SORT(P(12), DESC(12), T1)), "NULL 60 50 20 20 10", .ordered = true },
     { "each replica is gathered", COUNTED(SCAN(REPLICATED, 1)), "15" },

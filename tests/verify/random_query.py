@@ -21,8 +21,10 @@ def numbers(columns):
 class Generator(Scalars):
     def __init__(self, dice):
         self.dialect = dice.pick(["gp7", "classic", "gp6"])
-        self.host = dice.weigh({None: 70, "postgres": 30} if self.dialect == "gp7" else
-                               {None: 90, "classic": 5, "gp6": 5})
+        self.host = dice.weigh({None: 70, "postgres": 30 * (self.dialect == "gp7"),
+                                "gp6": 5 * (self.dialect == "classic")})
+        self.favourites = dice.some(["select", "join", "group", "set", "window", "limit", "anchor", "project"], 0, 3)
+        self.narrowness = dice.pick([0, 0, 80])  # how often a column is the first, which is mostly a key
         self.other_type = dice.pick([TEXT, NUMERIC, DATE, FLOAT8, BPCHAR])
         self.tables = [Table(dice.part(f"table{n}"), self.dialect, self.other_type, n) for n in range(4)]
         self.used = {}
@@ -59,12 +61,13 @@ class Generator(Scalars):
             columns = [self.new_column(column.type) for column in shared]
             return Rows(element("LogicalCTEConsumer", CTEId=number, Columns=numbers(columns)), columns)
         descriptor, columns = self.describe(dice.pick(self.tables))
-        return Rows(element("LogicalGet", descriptor), columns[:USER_COLUMNS])
+        rows = Rows(element("LogicalGet", descriptor), columns[:USER_COLUMNS])
+        return self.select(dice.part("where"), rows, Scope([], outer, -1)) if dice.chance(15) else rows
 
     def rows(self, dice, outer, depth, leaf_weight=22):
-        kind = dice.weigh({"leaf": leaf_weight, "first": 0, "select": 22, "join": 30, "project": 8, "group": 10,
-                           "set": 8, "window": 4, "limit": 3, "expand": 1, "anchor": 1,
-                           "star": 2}) if depth > 0 else "leaf"
+        weights = {"leaf": leaf_weight, "first": 0, "select": 22, "join": 30, "project": 8, "group": 10, "set": 8,
+                   "window": 4, "limit": 3, "expand": 1, "anchor": 1, "star": 2}
+        kind = dice.weigh(weights | dict.fromkeys(self.favourites, 45)) if depth > 0 else "leaf"
         if kind == "leaf":
             return self.leaf(dice.part("leaf"), outer)
         first = self.rows(dice.part("first"), outer, depth - 1)
@@ -136,7 +139,8 @@ class Generator(Scalars):
     def group(self, dice, rows, scope):
         keys = dice.some(rows.columns, 1, 2) if dice.chance(75) else []
         scope = scope._replace(columns=rows.columns)
-        calls = [self.aggregate(dice.part(n), scope) for n in range(dice.roll(3) + (not keys))]
+        distinct_chance = dice.pick([0, 25, 90])
+        calls = [self.aggregate(dice.part(n), scope, distinct_chance) for n in range(dice.roll(4) + (not keys))]
         grouping = element("GroupingColumns", *(element("GroupingColumn", ColId=key.number) for key in keys))
         return Rows(element("LogicalGroupBy", grouping, element("ProjList", *(projection(*pair) for pair in calls)),
                             rows.dxl), keys + [column for column, _ in calls])

@@ -46,6 +46,8 @@ class Scalars:
         """A column of the type, or a constant where there is none."""
         columns = [c for c in (scope.outer if dice.chance(outer_chance) else []) if c.type == type]
         columns = columns or [c for c in scope.columns if c.type == type]
+        if dice.chance(self.narrowness):
+            columns = [column for column in columns if column.name not in "bc"] or columns
         return ident(dice.pick(columns)) if columns else draw_constant(dice, type)
 
     def value(self, dice, scope, type, plain=60):
@@ -174,9 +176,9 @@ class Scalars:
         arguments = [self.value(dice.part("argument"), scope._replace(outer=[]), type)] if type else []
         return *AGGREGATES[name, type], arguments
 
-    def aggregate(self, dice, scope):
+    def aggregate(self, dice, scope, distinct_chance=20):
         oid, type, arguments = self.aggregate_call(dice, scope)
-        distinct = bool(arguments) and dice.chance(25)
+        distinct = bool(arguments) and dice.chance(distinct_chance)
         if self.dialect != "classic":
             lists = {"aggargs": arguments, "aggdirectargs": [], "aggorder": [], "aggdistinct": []}
             if self.host == "postgres" and dice.chance(15):

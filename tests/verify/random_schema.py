@@ -46,9 +46,10 @@ class Table:
         self.rows = dice.pick([1000, 1, 30, 100000, 50000000])
         self.distinct = [dice.pick([None, 1, 3, self.rows]) for _ in range(3)]
         self.not_null = [n for n in range(USER_COLUMNS) if dice.chance(25)]
-        self.key = self.distribution if dice.chance(30) else None
+        self.key = self.distribution if dice.chance(40) else None
         self.check = compare(dice.pick([">", "<>", "<=", "="]), self.stored(dice.roll(3)), constant(INT4, 2))
         self.has_check = dice.chance(20)
+        self.has_trigger = dialect != "gp7" and dice.chance(10)
         self.choose_partitions(dice.part("partitions"))
         self.indexes = [self.choose_index(dice.part(n)) for n in range(dice.weigh({0: 5, 1: 3, 2: 2}))]
 
@@ -152,6 +153,11 @@ class Table:
         checks = [element("CheckConstraint", Mdid=self.identify(90, 8))] * self.has_check
         parts = [element("IndexInfoList", *indexes), element("CheckConstraints", *checks)]
         objects = [self.index(n) for n in range(len(self.indexes))]
+        if self.has_trigger:
+            parts.append(element("Triggers", element("Trigger", Mdid=mdid(self.oid + 95))))
+            objects.append(element("GPDBTrigger", Mdid=mdid(self.oid + 95), Name="trigger", RelationMdid=self.mdid,
+                                   IsRow=True, IsBefore=self.has_check, IsInsert=True, IsDelete=True, IsUpdate=True,
+                                   FuncId=mdid(LAX), IsEnabled=True))
         objects += [element("CheckConstraint", self.check, Mdid=self.identify(90, 8), Name=f"{self.name}_check",
                             RelationMdid=self.mdid)] * self.has_check
         if self.partition_keys and self.dialect == "gp7":

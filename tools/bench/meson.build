@@ -6,3 +6,5 @@ benchmark('threads', find_program('threads.py'), args: minke, timeout: 0)
 if with_server
   benchmark('server', find_program('server.py'), args: [minke, minke_server], timeout: 0)
 endif
+benchmark('tpch', find_program('../../tests/support/with-postgres'), args: [files('../../tests/executor/tpch.py'), minke],
+  timeout: 0)

@@ -100,6 +100,9 @@ static int side_of(SqlValue value, const ValueRange *range)
 
     if (order <= 0)
         return order || !range->low.inclusive ? -1 : 0;
+    if (range->low.value.kind == DATUM_STRING && range->high.value.kind == DATUM_STRING &&
+        range->low.value.bytes == range->high.value.bytes)
+        return 1; /* one value of a list */
     order = datum_is_null(range->high.value) ? -1 : datum_compare(value, range->high.value);
     return order > 0 || (!order && !range->high.inclusive);
 }

@@ -137,7 +137,7 @@ class Service(MirrorCase):
                 ('no publication "it\'s"', "dbname=shop", "--publication", "it's"),
                 ("must publish insert, update, delete and truncate", "dbname=shop", "--publication", "inserts"),
                 ('database "absent" does not exist', "dbname=absent password=hunter2"),
-                ("(?i:replication)", "dbname=shop user=plain"),
+                ("(?i:wal ?sender)", "dbname=shop user=plain"),
                 ("connection string", "dbname=shop password=my hunter2"),
                 ("percent-encoded", "postgresql://minke:hunter2%zz@/shop"),
                 ("percent-encoded", "postgresql://minke:my@hunter2@/shop"),

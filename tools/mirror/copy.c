@@ -19,12 +19,12 @@ static void append_filter(Text *sql, const MirrorTable *table)
 }
 
 /* Each row begins with the oid of its leaf. A table that merely inherits from this one is published on its
- * own. */
+ * own. A row that a policy would hide is an error. */
 static const char *write_query(Arena *arena, const MirrorTable *table)
 {
     Text sql = { .arena = arena };
 
-    text_printf(&sql, "SET LOCAL enable_seqscan = on; COPY (SELECT %s",
+    text_printf(&sql, "SET LOCAL row_security = off; SET LOCAL enable_seqscan = on; COPY (SELECT %s",
                 table->is_partitioned ? "tableoid" : arena_printf(arena, "%u", table->oid));
     for (uint32_t place = 0; place < table->relation.column_count; place++)
         text_printf(&sql, ", %s", link_quote(arena, table->relation.columns[place].name, '"'));

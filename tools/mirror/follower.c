@@ -9,7 +9,8 @@
 enum { /* microseconds */
        TICK = 100000,
        FEEDBACK_INTERVAL = G_USEC_PER_SEC, /* it frees the publisher's log, and keeps the connection */
-       CHECK_INTERVAL = G_USEC_PER_SEC,
+       SHORTEST_CHECK_INTERVAL = G_USEC_PER_SEC,
+       LONGEST_CHECK_INTERVAL = 30 * G_USEC_PER_SEC,
        LONGEST_PAUSE = 5 * G_USEC_PER_SEC, /* between attempts to connect */
 };
 
@@ -111,8 +112,9 @@ static void open_check(Mirror *mirror)
     check->time = g_get_monotonic_time();
     check->position = survey_position(&mirror->monitor);
     survey_update(&check->survey, &mirror->scratch, &mirror->monitor, mirror->options.publication);
-    check->next_time =
-        check->time + MAX(CHECK_INTERVAL, CHECK_SHARE * (g_get_monotonic_time() - check->time));
+
+    int64_t interval = CHECK_SHARE * (g_get_monotonic_time() - check->time);
+    check->next_time = check->time + CLAMP(interval, SHORTEST_CHECK_INTERVAL, LONGEST_CHECK_INTERVAL);
     check->is_open = true;
     if (mirror->replica.position < check->position)
         send_feedback(mirror, true);

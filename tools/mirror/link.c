@@ -11,14 +11,13 @@ static const char SETTINGS[] =
     "SET DateStyle = ISO; SET TimeZone = UTC; SET IntervalStyle = postgres; SET extra_float_digits = 3;"
     "SET bytea_output = hex; SET standard_conforming_strings = on;"
     "SET search_path = ''; SET quote_all_identifiers = off;"
-    /* A row that a policy hides is an error, not a missing row. */
-    "SET row_security = off;"
     /* Queries of the catalog use its indexes, whatever its statistics say. */
     "SET jit = off; SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan;"
     /* Nothing ends a long copy, but a mirror that hangs loses its slot. */
     "SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0;"
     "SET idle_session_timeout = 0; SET wal_sender_timeout = '60s';"
-    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'";
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('transaction_timeout', "
+    "'minke.enable')";
 
 static _Noreturn void raise_on_one_line(const Link *link, ErrorKind kind, const char *message)
 {

@@ -2,7 +2,7 @@
  * Any thread may call these. docs/mirror.md is the manual. */
 #pragma once
 
-#include "executor/database.h"
+#include "executor/executor.h"
 #include "tools/json.h"
 
 typedef struct Mirror Mirror;
@@ -38,6 +38,10 @@ const MirrorView *mirror_view(Mirror *mirror, Session *session, const MdRelation
  * for load_table(). The memory that this takes is added to the task's limit. */
 void mirror_view_load(const MirrorView *view, Database *database, const MdRelation *relation,
                       const bool *reads);
+
+/* Adds all of them, for this program. One that it does not read may have been pruned by bounds that are out
+ * of date, which only its rows can show. */
+void mirror_view_load_all(const MirrorView *view, Database *database, const Program *program);
 
 /* The rows of the view's first relation as CSV; if `with_placement`, each begins with its leaf and segment.
  */

@@ -39,9 +39,9 @@ static bool writes(const DxlNode *node)
     return false;
 }
 
-static void add_relation(Session *session, const DxlNode *descriptor, Relations *relations)
+static void add_relation(Session *session, Mdid mdid, Relations *relations)
 {
-    const MdRelation *relation = md_relation(session_catalog(session), dxl_mdid(descriptor, ATTR_Mdid));
+    const MdRelation *relation = md_relation(session_catalog(session), mdid);
 
     for (uint32_t i = 0; i < relations->count; i++)
         if (relations->items[i] == relation)
@@ -56,8 +56,10 @@ static void find_relations(Session *session, const DxlNode *node, Relations *rel
     if (writes(node))
         gpos_raise(&session->task, ERROR_UNSUPPORTED,
                    "the mirror is read-only: it runs no INSERT, UPDATE, DELETE or CTAS");
-    if (node->tag == DXL_TableDescriptor)
-        add_relation(session, node, relations);
+    if (node->tag == DXL_TableDescriptor || node->tag == DXL_PartitionSelector)
+        add_relation(session,
+                     dxl_mdid(node, node->tag == DXL_TableDescriptor ? ATTR_Mdid : ATTR_RelationMdid),
+                     relations);
     for (uint32_t i = 0; i < node->children.count; i++)
         find_relations(session, dxl_child(node, i), relations);
 }
@@ -88,15 +90,8 @@ static void answer_run(Session *session, void *context)
     const Program *program =
         executor_prepare(arena, database.catalog, plan, (PrepareOptions){ database.segment_count });
     RunOptions options = execution_options(arena, plan, exchange_parameters(exchange, "param"));
-    uint32_t count;
-    const TableUse *uses = executor_tables(program, &count);
 
-    for (const TableUse *use = uses; use < uses + count; use++) {
-        if (use->scanned)
-            mirror_view_load(view, &database, use->relation, use->reads);
-        else
-            database_add_table(&database, use->relation, NULL);
-    }
+    mirror_view_load_all(view, &database, program);
 
     RunResult result = executor_run(arena, program, &database, options);
     exchange->content_type = MEDIA_CSV;

@@ -31,12 +31,14 @@ static void check_publication(Arena *scratch, Link *link, const char *publicatio
                    "the publication \"%s\" must publish insert, update, delete and truncate", publication);
 }
 
-/* The extension's table of distribution policies, or an empty stand-in. */
+/* The extension's table of distribution policies, or an empty stand-in. It is the one beside the extension's
+ * C function, which no ordinary user can imitate. */
 static const char *find_policies(Link *link)
 {
     const char *table = link_value(
-        link, "SELECT c.oid::regclass FROM pg_extension e JOIN pg_class c ON c.relnamespace = e.extnamespace "
-              "WHERE e.extname = 'minke' AND c.relname = 'minke_distribution' AND c.relkind = 'r' "
+        link, "SELECT c.oid::regclass FROM pg_proc f JOIN pg_language l ON l.oid = f.prolang "
+              "JOIN pg_class c ON c.relnamespace = f.pronamespace AND c.relowner = f.proowner "
+              "WHERE f.proname = 'minke_distribute' AND l.lanname = 'c' AND c.relname = 'minke_distribution' "
               "AND has_schema_privilege(c.relnamespace, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')");
 
     return table ? table : "(SELECT 0::oid AS relation, NULL::text AS policy)";

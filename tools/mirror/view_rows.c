@@ -131,6 +131,22 @@ void mirror_view_load(const MirrorView *view, Database *database, const MdRelati
     task->memory_limit = limit ? limit + task->memory_used - used : 0;
 }
 
+void mirror_view_load_all(const MirrorView *view, Database *database, const Program *program)
+{
+    uint32_t count;
+    const TableUse *uses = executor_tables(program, &count);
+
+    for (uint32_t i = 0; i < count; i++)
+        mirror_view_load(view, database, uses[i].relation, uses[i].reads);
+    for (uint32_t i = 0; i < view->count; i++) {
+        const MdRelation *relation = view->tables[i].relation;
+
+        if (!database_find_table(database, relation->mdid))
+            mirror_view_load(view, database, relation,
+                             ARENA_ARRAY(database->arena, bool, relation->column_count));
+    }
+}
+
 void mirror_view_append_csv(Text *out, const MirrorView *view, bool with_placement)
 {
     enum { LEAF, SEGMENT, FIRST_COLUMN };

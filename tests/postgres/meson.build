@@ -1,1 +1,16 @@
+with_minke = find_program('with-minke')
+python3 = find_program('python3')
 
+foreach host : postgres_hosts
+  environment = {'POSTGRES_BINDIR': host['bindir'], 'MINKE': minke.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
+  name = 'postgres-' + host['major']
+  run = [host['module'].full_path(), python3.full_path()]
+  needs = [minke, host['module']]
+
+  test(name, with_minke, env: environment, depends: needs, workdir: meson.current_source_dir(), timeout: 300,
+    args: run + ['-m', 'unittest', 'test_interface', 'test_queries', 'test_safety', 'test_writes'])
+  test(name + '-shared', with_minke, env: environment, depends: needs, workdir: meson.current_source_dir(),
+    timeout: 300, suite: 'release', args: run + ['-m', 'unittest', 'test_shared'])
+  benchmark(name, with_minke, env: environment, depends: needs, timeout: 0,
+    args: run + [files('workloads.py'), '--repeat', '2'])
+endforeach

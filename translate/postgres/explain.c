@@ -5,6 +5,7 @@
 #include <tcop/tcopprot.h>
 #if PG_VERSION_NUM >= 180000
 #include <commands/explain_format.h>
+#include <commands/explain_state.h>
 #endif
 
 /* A plan has no field for extensions, but may depend on a cache that does not exist. */

@@ -171,5 +171,7 @@ const DxlNode *optimize_query(Statement *statement, const DxlNode *query)
                          status == MINKE_PAST_LIMIT || status == MINKE_OUT_OF_MEMORY ? FALLBACK_LIMIT
                                                                                      : FALLBACK_OPTIMIZER,
                          minke_error(job).message);
+    for (size_t i = 0; minke_warning(job, i); i++)
+        ereport(WARNING, errmsg_internal("%s", minke_warning(job, i)));
     return minke_plan_tree(job);
 }

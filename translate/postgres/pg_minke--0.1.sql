@@ -13,8 +13,9 @@ GRANT SELECT ON minke_statements TO PUBLIC;
 CREATE TABLE minke_distribution (relation regclass PRIMARY KEY, policy text NOT NULL);
 ALTER TABLE minke_distribution ENABLE ROW LEVEL SECURITY;
 CREATE POLICY readers ON minke_distribution FOR SELECT USING (true);
-CREATE POLICY owners ON minke_distribution
-USING (pg_catalog.pg_has_role((SELECT relowner FROM pg_catalog.pg_class WHERE oid = relation), 'USAGE'));
+CREATE FUNCTION minke_is_owner(relation regclass) RETURNS boolean STABLE
+RETURN pg_catalog.pg_has_role((SELECT relowner FROM pg_catalog.pg_class WHERE oid = relation), 'USAGE');
+CREATE POLICY owners ON minke_distribution USING (minke_is_owner(relation));
 GRANT SELECT, INSERT, UPDATE, DELETE ON minke_distribution TO PUBLIC;
 SELECT pg_catalog.pg_extension_config_dump('minke_distribution',
     'WHERE relation IN (SELECT oid FROM pg_catalog.pg_class)');

@@ -24,6 +24,12 @@ List *catalog_indexed_expressions(Relation table);
 /* What each column of the index holds, in terms of the table's range table index. */
 List *catalog_index_columns(Relation index, Index table);
 
+/* Is it known to give the same result for its input in any order? */
+bool catalog_aggregate_ignores_order(Oid aggregate);
+/* Can it run in a partial and a final stage, and what passes between those? */
+bool catalog_aggregate_splits(Oid aggregate);
+Oid catalog_aggregate_state_type(Oid aggregate);
+
 typedef struct Distribution {
     const char *policy; /* as DXL spells it */
     List *attributes;   /* the hash key */

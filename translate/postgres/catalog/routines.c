@@ -180,31 +180,49 @@ const DxlNode *fetch_function(const Request *request)
     return object;
 }
 
+/* Those that collect their input can be combined from version 16, but not in their input's order. */
+static bool combines(const FormData_pg_aggregate *aggregate)
+{
+    Oid result = get_func_rettype(aggregate->aggfnoid);
+
+    return aggregate->aggcombinefn && !(aggregate->aggtranstype == INTERNALOID && (IsPolymorphicType(result) || result == TEXTOID || result == BYTEAOID));
+}
+
+bool catalog_aggregate_ignores_order(Oid aggregate)
+{
+    return aggregate < FirstNormalObjectId && combines(find_row(AGGFNOID, aggregate));
+}
+
+bool catalog_aggregate_splits(Oid oid)
+{
+    const FormData_pg_aggregate *aggregate = find_row(AGGFNOID, oid);
+
+    return combines(aggregate) && !IsPolymorphicType(aggregate->aggtranstype) &&
+           (aggregate->aggtranstype != INTERNALOID || (aggregate->aggserialfn && aggregate->aggdeserialfn));
+}
+
+Oid catalog_aggregate_state_type(Oid aggregate)
+{
+    Oid type = ((const FormData_pg_aggregate *)find_row(AGGFNOID, aggregate))->aggtranstype;
+
+    return type == INTERNALOID ? BYTEAOID : type;
+}
+
 const DxlNode *fetch_aggregate(const Request *request)
 {
-    const FormData_pg_aggregate *aggregate = find_row(AGGFNOID, request->mdid.oid);
+    Oid oid = request->mdid.oid;
+    const FormData_pg_aggregate *aggregate = find_row(AGGFNOID, oid);
 
     if (!aggregate)
         return NULL;
 
-    Oid result = get_func_rettype(aggregate->aggfnoid);
-    bool is_internal = aggregate->aggtranstype == INTERNALOID;
-    bool is_ordered = AGGKIND_IS_ORDERED_SET(aggregate->aggkind);
-    /* Those that collect their input can be combined from version 16, but not in their input's order. */
-    bool collects = is_internal && (IsPolymorphicType(result) || result == TEXTOID || result == BYTEAOID);
-    bool combines = aggregate->aggcombinefn && !collects;
-    DxlNode *object = object_new(request, DXL_GPDBAgg, get_func_name(aggregate->aggfnoid));
-
-    dxl_set_flag(request->arena, object, ATTR_IsSplittable,
-                 combines && !IsPolymorphicType(aggregate->aggtranstype) &&
-                     (!is_internal || (aggregate->aggserialfn && aggregate->aggdeserialfn)));
-    dxl_set_flag(request->arena, object, ATTR_HashAggCapable, !is_ordered);
-    dxl_set_flag(request->arena, object, ATTR_IsOrdered, is_ordered);
-    dxl_set_flag(request->arena, object, ATTR_IsRepSafe,
-                 combines && aggregate->aggfnoid < FirstNormalObjectId);
-    object_add_oid(request, object, DXL_ResultType, result);
-    object_add_oid(request, object, DXL_IntermediateResultType,
-                   is_internal ? BYTEAOID : aggregate->aggtranstype);
+    DxlNode *object = object_new(request, DXL_GPDBAgg, get_func_name(oid));
+    dxl_set_flag(request->arena, object, ATTR_IsSplittable, catalog_aggregate_splits(oid));
+    dxl_set_flag(request->arena, object, ATTR_HashAggCapable, !AGGKIND_IS_ORDERED_SET(aggregate->aggkind));
+    dxl_set_flag(request->arena, object, ATTR_IsOrdered, AGGKIND_IS_ORDERED_SET(aggregate->aggkind));
+    dxl_set_flag(request->arena, object, ATTR_IsRepSafe, catalog_aggregate_ignores_order(oid));
+    object_add_oid(request, object, DXL_ResultType, get_func_rettype(oid));
+    object_add_oid(request, object, DXL_IntermediateResultType, catalog_aggregate_state_type(oid));
     return object;
 }
 

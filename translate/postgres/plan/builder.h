@@ -49,6 +49,7 @@ typedef struct Builder {
     List *aggregations;  /* Agg nodes, whose calls are numbered at the end */
     List *scanned;       /* a range table index for each scan */
     Bitmapset *detached; /* those of them that lie in subplans */
+    List *gathers;
     int selector_count;
     Index window_count;
 } Builder;
@@ -107,6 +108,8 @@ typedef struct Keys {
     bool *nulls_first;
 } Keys;
 
+Keys keys_new(int count);
+Sort *sort_by(Keys keys);
 Keys keys_for_sorting(Builder *builder, Stream input, const DxlNode *sorting_columns);
 Keys keys_for_grouping(Builder *builder, Stream input, List *columns); /* the operators are equalities */
 
@@ -181,13 +184,21 @@ Stream stream_from_recursion(Builder *builder, const DxlNode *node);
 
 Expr *aggregate_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
 List *aggregate_list_calls(const Agg *agg);
+/* Makes it the final stage, and returns the partial one, whose targets are the keys and then the states. */
+Agg *aggregate_make_partial(Builder *builder, Agg *whole);
 void aggregate_number_calls(Builder *builder);
 const DxlNode *aggregate_part(const DxlNode *call, const char *name); /* or NULL */
 Expr *window_call_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
+Plan *memoize_if_repeated(Builder *builder, const Plan *outer, Plan *inner, const Boundary *boundary);
 Plan *modification_build(Builder *builder, const Query *query, const Modification *modification, Plan *rows);
+
+/* tuning.c. Also numbers the nodes. */
+void plan_tune(Builder *builder, Plan *plan);
 
 /* plan.c */
 Plan *plan_label(Builder *builder, Plan *plan, List *targets);
 List *plan_list_inputs(const Plan *plan);
+void plan_replace_input(Plan *plan, int place, Plan *input);
+List *plan_list_expressions(const Plan *plan); /* those of the node itself */
 /* Optimizes a Query element. The plan has its output columns, in order. */
 Plan *query_build(Builder *builder, const DxlNode *query);

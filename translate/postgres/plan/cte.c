@@ -14,6 +14,7 @@ typedef struct Cte {
     /* While a recursion's step is being built: */
     Boundary *step;
     const RecursiveUnion *loop;
+    bool is_step_fed;
 } Cte;
 
 static void add_init_plan(Builder *builder, Cte *cte, Plan *plan, bool is_correlated)
@@ -122,12 +123,16 @@ static Cte *plan_recursion(Builder *builder, const Recursion *recursion)
     return cte;
 }
 
-static Stream scan_work_table(Builder *builder, const Cte *cte, const DxlNode *node)
+static Stream scan_work_table(Builder *builder, Cte *cte, const DxlNode *node)
 {
     List *columns = cte->loop->plan.targetlist;
     Index entry = plan_add_entry(builder, RTE_CTE, cte->name, columns);
     WorkTableScan *scan = makeNode(WorkTableScan);
 
+    /* Its scans would share one position. */
+    if (cte->is_step_fed)
+        builder_refuse(builder, "a recursion that reads its last rows twice");
+    cte->is_step_fed = true;
     cte->step->reads++;
     scan->wtParam = cte->loop->wtParam;
     statement_entry(builder->statement, entry)->self_reference = true;

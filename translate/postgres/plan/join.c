@@ -61,6 +61,9 @@ Stream stream_from_nested_loop(Builder *builder, const DxlNode *node)
     boundary_enter(builder, &boundary, &host);
     Stream inner = stream_build(builder, dxl_child(node, 5));
     boundary_leave(builder, inner.plan);
+    /* Other joins stop at the first match, and would leave their entries in the cache incomplete. */
+    if (read_kind(builder, node) == JOIN_INNER || read_kind(builder, node) == JOIN_LEFT)
+        inner.plan = memoize_if_repeated(builder, outer.plan, inner.plan, &boundary);
     FOR_EACH (Param, parameter, boundary.parameters.values) {
         NestLoopParam *passed = makeNode(NestLoopParam);
 

@@ -1,7 +1,7 @@
 /* Sorts and limits, and the keys by which other operators compare rows. */
 #include "translate/postgres/plan/builder.h"
 
-static Keys keys_new(int count)
+Keys keys_new(int count)
 {
     return (Keys){ count, PALLOC_ARRAY(AttrNumber, count), PALLOC_ARRAY(Oid, count), PALLOC_ARRAY(Oid, count),
                    PALLOC_ARRAY(bool, count) };
@@ -46,20 +46,26 @@ Keys keys_for_grouping(Builder *builder, Stream input, List *columns)
     return keys;
 }
 
-Stream stream_from_sort(Builder *builder, const DxlNode *node)
+Sort *sort_by(Keys keys)
 {
-    Stream stream = stream_build(builder, dxl_last_child(node));
-    Keys keys = keys_for_sorting(builder, stream, dxl_find(node, DXL_SortingColumnList));
     Sort *sort = makeNode(Sort);
 
-    if (dxl_flag(node, ATTR_SortDiscardDuplicates) || !keys.count)
-        builder_refuse(builder, "a Sort that does other than sort");
     sort->numCols = keys.count;
     sort->sortColIdx = keys.positions;
     sort->sortOperators = keys.operators;
     sort->collations = keys.collations;
     sort->nullsFirst = keys.nulls_first;
-    stream.plan = plan_wrap(sort, stream.plan);
+    return sort;
+}
+
+Stream stream_from_sort(Builder *builder, const DxlNode *node)
+{
+    Stream stream = stream_build(builder, dxl_last_child(node));
+    Keys keys = keys_for_sorting(builder, stream, dxl_find(node, DXL_SortingColumnList));
+
+    if (dxl_flag(node, ATTR_SortDiscardDuplicates) || !keys.count)
+        builder_refuse(builder, "a Sort that does other than sort");
+    stream.plan = plan_wrap(sort_by(keys), stream.plan);
     plan_set_estimates(stream.plan, node);
     return stream_refine(builder, stream, node);
 }

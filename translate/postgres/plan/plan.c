@@ -1,6 +1,6 @@
 /* The whole statement: its result's description, and what the executor must know about its parts. */
 #include "translate/postgres/optimize.h"
-#include "translate/postgres/plan/builder.h"
+#include "translate/postgres/plan/parallel.h"
 
 #include <jit/jit.h>
 #include <optimizer/subselect.h>
@@ -71,14 +71,51 @@ List *plan_list_inputs(const Plan *plan)
     }
 }
 
-static void number_nodes(Builder *builder, Plan *plan)
+void plan_replace_input(Plan *plan, int place, Plan *input)
 {
-    gpos_check_stack(builder->statement->arena->task);
-    if (list_length(plan->targetlist) > MaxTupleAttributeNumber)
-        statement_refuse(builder->statement, FALLBACK_LIMIT, "too many columns");
-    plan->plan_node_id = builder->root->glob->lastPlanNodeId++;
-    FOR_EACH (Plan, input, plan_list_inputs(plan))
-        number_nodes(builder, input);
+    if (IsA(plan, Append))
+        lfirst(list_nth_cell(((Append *)plan)->appendplans, place)) = input;
+    else if (IsA(plan, SubqueryScan))
+        ((SubqueryScan *)plan)->subplan = input;
+    else
+        *(place ? &plan->righttree : &plan->lefttree) = input;
+}
+
+static void *find_other_expressions(const Plan *plan)
+{
+    switch (nodeTag(plan)) {
+    case T_Result:
+        return ((const Result *)plan)->resconstantqual;
+    case T_IndexScan:
+        return ((const IndexScan *)plan)->indexqualorig;
+    case T_IndexOnlyScan:
+        return ((const IndexOnlyScan *)plan)->indexqual;
+    case T_BitmapIndexScan:
+        return ((const BitmapIndexScan *)plan)->indexqualorig;
+    case T_BitmapHeapScan:
+        return ((const BitmapHeapScan *)plan)->bitmapqualorig;
+    case T_FunctionScan:
+        return ((const FunctionScan *)plan)->functions;
+    case T_ValuesScan:
+        return ((const ValuesScan *)plan)->values_lists;
+    case T_NestLoop:
+        return ((const Join *)plan)->joinqual;
+    case T_HashJoin:
+        return list_concat_copy(((const Join *)plan)->joinqual, ((const HashJoin *)plan)->hashclauses);
+    case T_MergeJoin:
+        return list_concat_copy(((const Join *)plan)->joinqual, ((const MergeJoin *)plan)->mergeclauses);
+    case T_Limit:
+        return list_make2(((const Limit *)plan)->limitCount, ((const Limit *)plan)->limitOffset);
+    case T_WindowAgg:
+        return list_make2(((const WindowAgg *)plan)->startOffset, ((const WindowAgg *)plan)->endOffset);
+    default:
+        return NULL;
+    }
+}
+
+List *plan_list_expressions(const Plan *plan)
+{
+    return list_make3(plan->targetlist, plan->qual, find_other_expressions(plan));
 }
 
 /* Finds the parameters that each node depends on. PostgreSQL's code for that looks up each subquery's own
@@ -159,18 +196,20 @@ PlannedStmt *plan_from_dxl(Statement *statement, const Query *query, const Modif
     PlannerGlobal *parts = statement->root->glob;
     Boundary boundary;
 
-    (void)cursor_options;
     boundary_enter(&builder, &boundary, NULL);
     Plan *top = query_build(&builder, dxl_query);
+    if (!modification && cursor_options & CURSOR_OPT_PARALLEL_OK)
+        top = parallelize(&builder, query, top);
     top = modification ? modification_build(&builder, query, modification, top)
                        : plan_label(&builder, top, list_results(query));
     boundary_leave(&builder, modification ? top->lefttree : top);
 
-    aggregate_number_calls(&builder);
-    number_nodes(&builder, top);
+    plan_tune(&builder, top);
     FOR_EACH (Plan, subplan, parts->subplans)
-        number_nodes(&builder, subplan);
+        plan_tune(&builder, subplan);
+    aggregate_number_calls(&builder);
     if (parts->paramExecTypes)
         trace_parameters(statement->root, top);
+    parallel_pass_parameters(&builder);
     return assemble(parts, query, top);
 }

@@ -11,6 +11,7 @@
 #include <nodes/extensible.h>
 #if PG_VERSION_NUM >= 180000
 #include <commands/explain_format.h>
+#include <commands/explain_state.h>
 #endif
 
 /* The items of custom_private. custom_exprs has the value of each parameter. */

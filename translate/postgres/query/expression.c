@@ -40,7 +40,7 @@ void expression_set_operator(Level *level, DxlNode *element, DxlKey name, Oid op
 void expression_set_input_collation(Level *level, DxlNode *element, Oid collation, List *arguments)
 {
     FOR_EACH (Node, argument, collation ? NIL : arguments)
-        if (exprCollation(argument))
+        if (lookup_type_cache(exprType(argument), 0)->typcollation)
             statement_refuse(level->statement, FALLBACK_COLLATION, NULL);
     collation_write(level->statement, element, collation);
 }

@@ -137,7 +137,7 @@ static Column *form_whole_row(Level *level, const Var *var)
               VAR_RETURNING_DEFAULT,
 #endif
               -1, var->vartype != RECORDOID, &names, &row->args);
-    row->row_typeid = var->vartype;
+    row->row_typeid = getBaseType(var->vartype);
     row->row_format = COERCE_IMPLICIT_CAST;
     row->colnames = var->vartype == RECORDOID ? names : NIL;
     row->location = -1;
@@ -147,7 +147,7 @@ static Column *form_whole_row(Level *level, const Var *var)
     DxlNode *list = dxl_new(level->arena, DXL_ProjList);
     DxlNode *item = arena_copy(level->arena, source->node, sizeof *item);
 
-    column_define(level->unit, list, column, expression_read(&plain, (Node *)row));
+    column_define(level->unit, list, column, expression_read(&plain, applyRelabelType((Node *)row, var->vartype, -1, InvalidOid, COERCE_IMPLICIT_CAST, -1, false)));
     *source->node = *rows_project(level->arena, list, item);
     return column;
 }

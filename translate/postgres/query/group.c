@@ -1,33 +1,8 @@
 /* GROUP BY, aggregates and grouping sets. Several sets become a UNION ALL of groupings over one CTE. */
-#include "translate/postgres/query/level.h"
+#include "translate/postgres/query/grouping.h"
 
-#include <access/transam.h>
-#include <catalog/pg_aggregate.h>
 #include <parser/parse_agg.h>
 #include <rewrite/rewriteManip.h>
-#include <utils/fmgroids.h>
-
-typedef struct Key {
-    Index reference;  /* its sortgroupref; 0 for a column that the others determine */
-    Node *expression; /* as written */
-    bool is_column;
-    Column *input, *output;
-} Key;
-
-/* An Aggref or a GroupingFunc. */
-typedef struct Call {
-    Node *call;
-    Column *output;
-} Call;
-
-struct Grouping {
-    DxlNode *input;
-    DxlNode *node; /* filled in at the end */
-    List *keys;
-    List *calls;
-    List *shared;  /* with grouping sets, the columns that the CTE carries... */
-    List *renamed; /* ...and the current set's names for them */
-};
 
 /* From version 18 the parser has replaced each key by a reference to the list of keys. */
 static Node *key_expression(const Query *query, Node *expression)
@@ -151,100 +126,8 @@ Column *grouping_aggregate(Level *level, Node *call)
     return added->output;
 }
 
-DxlNode *aggregate_add_part(Level *level, DxlNode *call, const char *name)
-{
-    DxlNode *part = dxl_add_new(level->arena, call, DXL_ValuesList);
-
-    dxl_set_text(level->arena, part, ATTR_ParamType, name);
-    return part;
-}
-
-static void add_clauses(Level *level, DxlNode *part, List *clauses, List *arguments)
-{
-    FOR_EACH (SortGroupClause, clause, clauses) {
-        DxlNode *element = dxl_add_new(level->arena, part, DXL_SortGroupClause);
-
-        dxl_set_int(level->arena, element, ATTR_Index, get_sortgroupclause_tle(clause, arguments)->resno - 1);
-        dxl_set_oid(level->arena, element, ATTR_EqualityOp, clause->eqop);
-        dxl_set_oid(level->arena, element, ATTR_SortOperatorMdid, clause->sortop);
-        dxl_set_flag(level->arena, element, ATTR_SortNullsFirst, clause->nulls_first);
-        dxl_set_flag(level->arena, element, ATTR_IsHashable, clause->hashable);
-    }
-}
-
-/* The built-in aggregates that collect their input keep NULLs, and the others pass over them. */
-static bool ignores_nulls(const Aggref *call)
-{
-    const char *name = get_func_name(call->aggfnoid);
-
-    return call->aggfnoid < FirstNormalObjectId && call->aggkind == AGGKIND_NORMAL &&
-           strcmp(name, "array_agg") != 0 && strncmp(name, "json", 4) != 0;
-}
-
-/* Greenplum's DXL has no FILTER. agg(x) FILTER (WHERE p) => agg(CASE WHEN p THEN x END) */
-static const Aggref *without_filter(Level *level, const Aggref *call)
-{
-    Aggref *plain = copyObject((Aggref *)call);
-    CaseExpr *choice = makeNode(CaseExpr);
-    CaseWhen *arm = makeNode(CaseWhen);
-
-    if (!ignores_nulls(call))
-        statement_refuse(level->statement, FALLBACK_NOT_PORTABLE, "FILTER on an aggregate that sees NULLs");
-    if (call->aggstar) {
-        plain->aggfnoid = F_COUNT_ANY;
-        plain->aggargtypes = list_make1_oid(BOOLOID);
-        plain->args = list_make1(makeTargetEntry((Expr *)makeBoolConst(true, false), 1, NULL, false));
-    }
-
-    TargetEntry *first = linitial(plain->args);
-    arm->expr = call->aggfilter;
-    arm->result = first->expr;
-    choice->casetype = exprType((Node *)first->expr);
-    choice->casecollid = exprCollation((Node *)first->expr);
-    choice->args = list_make1(arm);
-    choice->defresult = (Expr *)makeNullConst(choice->casetype, -1, choice->casecollid);
-    first->expr = (Expr *)choice;
-    plain->aggfilter = NULL;
-    return plain;
-}
-
-DxlNode *aggregate_to_dxl(Level *level, const Aggref *call)
-{
-    if (call->aggfilter && statement_is_portable(level->statement))
-        call = without_filter(level, call);
-
-    Arena *arena = level->arena;
-    DxlNode *element = dxl_new(arena, DXL_AggFunc);
-    int32_t *types = ARENA_ARRAY(arena, int32_t, list_length(call->aggargtypes));
-    List *arguments = NIL;
-
-    for (int i = 0; i < list_length(call->aggargtypes); i++)
-        types[i] = (int32_t)list_nth_oid(call->aggargtypes, i);
-    FOR_EACH (TargetEntry, argument, call->args)
-        arguments = lappend(arguments, argument->expr);
-    FOR_EACH (SortGroupClause, clause, call->aggdistinct)
-        select_require_equality(level, exprType(get_sortgroupclause_expr(clause, call->args)), clause->eqop);
-    dxl_set_oid(arena, element, ATTR_AggMdid, call->aggfnoid);
-    dxl_set_flag(arena, element, ATTR_AggDistinct, call->aggdistinct != NIL);
-    dxl_set_text(arena, element, ATTR_AggStage, "Normal");
-    dxl_set_oid(arena, element, ATTR_TypeMdid, call->aggtype);
-    dxl_set_text(arena, element, ATTR_AggKind, arena_strndup(arena, &call->aggkind, 1));
-    dxl_set_ints(arena, element, ATTR_AggArgTypes, (DxlInts){ types, list_length(call->aggargtypes) });
-    if (call->aggvariadic)
-        dxl_set_flag(arena, element, ATTR_FuncVariadic, true);
-    expression_set_input_collation(level, element, call->inputcollid, call->aggorder ? NIL : arguments);
-    expression_add_all(level, aggregate_add_part(level, element, "aggargs"), arguments);
-    expression_add_all(level, aggregate_add_part(level, element, "aggdirectargs"), call->aggdirectargs);
-    add_clauses(level, aggregate_add_part(level, element, "aggorder"), call->aggorder, call->args);
-    add_clauses(level, aggregate_add_part(level, element, "aggdistinct"), call->aggdistinct, call->args);
-    if (call->aggfilter)
-        expression_add_all(level, aggregate_add_part(level, element, "aggfilter"),
-                           list_make1(call->aggfilter));
-    return element;
-}
-
 /* GROUPING() has a bit for each of its arguments that the set lacks. */
-static Node *grouping_mask(const GroupingFunc *call, const List *set)
+Node *grouping_mask(const GroupingFunc *call, const List *set)
 {
     uint32 mask = 0;
 
@@ -265,6 +148,33 @@ Column *grouping_rename(Level *level, Column *input)
     return llast(grouping->renamed);
 }
 
+static Node *nullify(Node *node, void *absent)
+{
+    if (node && list_member(absent, node))
+        return (Node *)makeNullConst(exprType(node), exprTypmod(node), exprCollation(node));
+    return expression_tree_mutator(node, nullify, absent);
+}
+
+/* The direct arguments of an ordered-set aggregate read the keys as the set has them. */
+static const Aggref *within_set(Level *level, const Grouping *grouping, const List *set, const Aggref *call)
+{
+    List *absent = NIL;
+
+    if (!call->aggdirectargs)
+        return call;
+
+    Aggref *copy = copyObject((Aggref *)call);
+    FOR_EACH (Key, key, grouping->keys)
+        if (!key_is_in(key, set))
+            absent = lappend(absent, expression_prepare(level, key->expression));
+#if PG_VERSION_NUM >= 180000
+    copy->aggdirectargs = (List *)eval_const_expressions(
+        level->statement->root, flatten_group_exprs(NULL, level->query, (Node *)copy->aggdirectargs));
+#endif
+    copy->aggdirectargs = (List *)nullify((Node *)copy->aggdirectargs, absent);
+    return copy;
+}
+
 /* One grouping of `input`, which yields every key and then every call. */
 static Rows group_by_set(Level *level, Grouping *grouping, const List *set, const DxlNode *input)
 {
@@ -275,7 +185,7 @@ static Rows group_by_set(Level *level, Grouping *grouping, const List *set, cons
     FOR_EACH (Key, key, grouping->keys) {
         Column *column = level->renaming ? grouping_rename(level, key->input) : key->input;
 
-        if (key->reference && !list_member_int(set, (int)key->reference)) {
+        if (!key_is_in(key, set)) {
             column = column_make_like(level->unit, column);
             column_define(level->unit, constants, column,
                           expression_to_dxl(
@@ -289,7 +199,8 @@ static Rows group_by_set(Level *level, Grouping *grouping, const List *set, cons
         Column *column = level->renaming ? column_make_like(level->unit, call->output) : call->output;
 
         if (IsA(call->call, Aggref))
-            column_define(level->unit, aggregates, column, aggregate_to_dxl(level, (Aggref *)call->call));
+            column_define(level->unit, aggregates, column,
+                          aggregate_to_dxl(level, within_set(level, grouping, set, (Aggref *)call->call)));
         else
             column_define(level->unit, constants, column,
                           expression_to_dxl(level, grouping_mask((GroupingFunc *)call->call, set)));
@@ -299,11 +210,22 @@ static Rows group_by_set(Level *level, Grouping *grouping, const List *set, cons
                    columns };
 }
 
+List *grouping_list_outputs(const Grouping *grouping)
+{
+    List *columns = NIL;
+
+    FOR_EACH (Key, key, grouping->keys)
+        columns = lappend(columns, key->output);
+    FOR_EACH (Call, call, grouping->calls)
+        columns = lappend(columns, call->output);
+    return columns;
+}
+
 static DxlNode *group_by_sets(Level *level, Grouping *grouping, List *sets)
 {
     Rows *inputs = PALLOC_ARRAY(Rows, list_length(sets));
     int id = cte_new_id(level->unit);
-    List *columns = NIL;
+    List *columns = grouping_list_outputs(grouping);
 
     level->renaming = grouping;
     FOR_EACH (List, set, sets) {
@@ -316,10 +238,6 @@ static DxlNode *group_by_sets(Level *level, Grouping *grouping, List *sets)
     }
     level->renaming = NULL;
     cte_produce(level->unit, id, (Rows){ grouping->input, grouping->shared });
-    FOR_EACH (Key, key, grouping->keys)
-        columns = lappend(columns, key->output);
-    FOR_EACH (Call, call, grouping->calls)
-        columns = lappend(columns, call->output);
     return cte_anchor(level->arena, id,
                       rows_combine(level->unit, DXL_UnionAll, columns, inputs, list_length(sets)));
 }
@@ -332,8 +250,10 @@ void grouping_finish(Level *level)
 
     level->grouping = NULL;
     if (query->groupingSets) {
-        *grouping->node = *group_by_sets(level, grouping,
-                                         expand_grouping_sets(query->groupingSets, query->groupDistinct, -1));
+        List *sets = expand_grouping_sets(query->groupingSets, query->groupDistinct, -1);
+        const DxlNode *rolled_up = rollup_to_dxl(level, grouping, sets);
+
+        *grouping->node = *(rolled_up ? rolled_up : group_by_sets(level, grouping, sets));
         return;
     }
     FOR_EACH (Key, key, grouping->keys)

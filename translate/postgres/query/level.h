@@ -94,6 +94,7 @@ DxlNode *rows_limit(Arena *arena, const DxlNode *order, const DxlNode *count, co
 /* Nothing moves through a fence, and it delivers its rows in the given order, which may be NULL. */
 DxlNode *rows_fence(Level *level, const DxlNode *order, const DxlNode *input);
 DxlNode *rows_single(Unit *unit);
+Node *make_bigint(int64 value);
 DxlNode *rows_combine(Unit *unit, DxlTag tag, List *columns, const Rows *inputs, int count);
 Column *projection_add(Level *level, Projection *projection, Node *expression, const char *name);
 const DxlNode *projection_lift_set(Level *level, const Node *call, DxlNode *(*translate)(Level *, Node *));
@@ -139,6 +140,9 @@ Column *grouping_column(Level *level, Column *input);
 Column *grouping_key(Level *level, const Node *expression);
 Column *grouping_aggregate(Level *level, Node *call);
 Column *grouping_rename(Level *level, Column *input);
+
+/* aggregate.c */
+Aggref *aggregate_make(Oid function, Oid type, Node *argument);
 DxlNode *aggregate_add_part(Level *level, DxlNode *call, const char *name);
 DxlNode *aggregate_to_dxl(Level *level, const Aggref *call);
 

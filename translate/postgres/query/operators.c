@@ -52,7 +52,7 @@ DxlNode *rows_limit(Arena *arena, const DxlNode *order, const DxlNode *count, co
     return node;
 }
 
-static Node *make_bigint(int64 value)
+Node *make_bigint(int64 value)
 {
     return (Node *)makeConst(INT8OID, -1, InvalidOid, sizeof value, Int64GetDatum(value), false,
                              FLOAT8PASSBYVAL);

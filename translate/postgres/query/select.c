@@ -55,24 +55,18 @@ DxlNode *select_order(Level *level, List *clauses)
     return order;
 }
 
-static bool is_sort_key(const Query *query, const TargetEntry *target)
-{
-    return target->ressortgroupref &&
-           get_sortgroupref_clause_noerr(target->ressortgroupref, query->sortClause);
-}
-
-/* PostgreSQL calls volatile and set-returning functions on the sorted rows, unless it sorts by them. */
+/* PostgreSQL calls volatile and set-returning functions on the sorted rows, unless it sorts or groups by them. */
 static bool computes_after_sort(const Level *level)
 {
     const Query *query = level->query;
     bool is_wanted = false;
 
-    if (!query->sortClause || query->distinctClause || statement_is_portable(level->statement))
+    if (!query->sortClause || statement_is_portable(level->statement))
         return false;
     FOR_EACH (TargetEntry, target, query->targetList) {
         bool returns_set = query->hasTargetSRFs && expression_returns_set((Node *)target->expr);
 
-        if (!is_sort_key(query, target))
+        if (!target->ressortgroupref)
             is_wanted |= returns_set || contain_volatile_functions((Node *)target->expr);
         else if (returns_set)
             return false;
@@ -80,7 +74,19 @@ static bool computes_after_sort(const Level *level)
     return is_wanted;
 }
 
-/* All from FROM to the target list. Clears *order when it has sorted the rows. */
+static DxlNode *remove_duplicates(Level *level, DxlNode *input)
+{
+    const Query *query = level->query;
+    List *keys = select_clause_columns(level, query->distinctClause);
+
+    if (!keys)
+        return input;
+    if (query->hasDistinctOn)
+        return window_keep_first(level, keys, select_order(level, query->sortClause), input);
+    return rows_group(level->arena, keys, NULL, input);
+}
+
+/* All from FROM to DISTINCT. Clears *order when it has sorted the rows. */
 static DxlNode *compute_targets(Level *level, List **order)
 {
     const Query *query = level->query;
@@ -95,12 +101,12 @@ static DxlNode *compute_targets(Level *level, List **order)
     }
     window_begin(level, &window_keys);
     FOR_EACH (TargetEntry, target, query->targetList)
-        select_target(level, sorts_early && !is_sort_key(query, target) ? &after_sort : &before_sort, target);
+        select_target(level, sorts_early && !target->ressortgroupref ? &after_sort : &before_sort, target);
     if (is_grouped)
         grouping_finish(level);
 
     node = window_apply(level, projection_apply(level->arena, &window_keys, node));
-    node = projection_apply(level->arena, &before_sort, node);
+    node = remove_duplicates(level, projection_apply(level->arena, &before_sort, node));
     if (!sorts_early)
         return node;
     *order = NIL;
@@ -115,16 +121,6 @@ static DxlNode *combine_targets(Level *level)
     FOR_EACH (Column, column, rows.columns)
         level->targets[PLACE_OF(column) + 1] = column;
     return rows.node;
-}
-
-static DxlNode *remove_duplicates(Level *level, DxlNode *input)
-{
-    const Query *query = level->query;
-    List *keys = select_clause_columns(level, query->distinctClause);
-
-    if (query->hasDistinctOn)
-        return window_keep_first(level, keys, select_order(level, query->sortClause), input);
-    return rows_group(level->arena, keys, NULL, input);
 }
 
 /* Each output gets a column of its own, even where two have the same value. */
@@ -178,7 +174,7 @@ Rows select_to_dxl(Level *level, Ordering ordering)
         statement_refuse(level->statement, FALLBACK_WITH_TIES, NULL);
 
     DxlNode *node = query->setOperations ? combine_targets(level) : compute_targets(level, &order);
-    Rows rows = gather_outputs(level, query->distinctClause ? remove_duplicates(level, node) : node);
+    Rows rows = gather_outputs(level, node);
     const DxlNode *count = read_bound(level, query->limitCount);
     const DxlNode *offset = read_bound(level, query->limitOffset);
 

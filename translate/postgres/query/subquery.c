@@ -41,16 +41,12 @@ static const DxlNode *array_to_dxl(Level *level, const SubLink *link)
     Column *array = column_make_for(level->unit, "array", (const Node *)link);
     DxlNode *aggregates = dxl_new(level->arena, DXL_ProjList);
     DxlNode *coalesce = dxl_new(level->arena, DXL_Coalesce);
-    Aggref *call = makeNode(Aggref);
 
     if (array->type != get_array_type(item->type) && array->type != item->type)
         statement_refuse(level->statement, FALLBACK_OPTIMIZER, "ARRAY() of an array type without a name");
-    call->aggfnoid = array->type == item->type ? F_ARRAY_AGG_ANYARRAY : F_ARRAY_AGG_ANYNONARRAY;
-    call->aggtype = array->type;
-    call->aggkind = 'n';
-    call->inputcollid = item->collation;
-    call->aggargtypes = list_make1_oid(item->type);
-    call->args = list_make1(makeTargetEntry((Expr *)column_as_expression(item), 1, NULL, false));
+
+    Aggref *call = aggregate_make(array->type == item->type ? F_ARRAY_AGG_ANYARRAY : F_ARRAY_AGG_ANYNONARRAY,
+                                  array->type, column_as_expression(item));
     column_define(level->unit, aggregates, array, aggregate_to_dxl(level, call));
 
     Const *empty =

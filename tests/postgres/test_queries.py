@@ -1,0 +1,113 @@
+"""Rows and plans of queries."""
+import re
+
+from fixture import HERE, PARALLEL, Fixture
+from session import in_any_order
+
+QUERIES = [sql.strip() for sql in re.sub(r"--.*", "", (HERE / "queries.sql").read_text()).split(";\n") if sql.strip()]
+
+
+def off(*features):
+    return "; ".join(f"SET enable_{feature} = off" for feature in features)
+
+
+class Rows(Fixture):
+    def check_all(self, settings):
+        self.sql(settings)
+        for sql in QUERIES:
+            with self.subTest(sql):
+                self.assertIn("Optimizer: Minke", self.undone(f"EXPLAIN VERBOSE {sql}")[-1][0])
+                self.assert_as_postgres(sql, list if re.search(r"ORDER BY[^)]*$", sql) else in_any_order)
+
+    def test_with_defaults(self):
+        self.check_all("SELECT")
+
+    def test_with_indexes_and_loops(self):
+        self.check_all(off("seqscan", "hashjoin", "mergejoin", "bitmapscan"))
+
+    def test_with_bitmaps_and_sorts(self):
+        self.check_all(off("seqscan", "indexscan", "hashjoin", "nestloop", "hashagg"))
+
+    def test_with_little_memory(self):
+        self.check_all("SET work_mem = '64kB'; " + off("nestloop", "mergejoin", "sort"))
+
+    def test_in_parallel(self):
+        self.check_all(PARALLEL)
+
+    def test_a_result_is_described_as_postgres_describes_it(self):
+        self.assert_as_postgres("""
+            CREATE TABLE copy AS SELECT name, code, age, name COLLATE "C" AS c, score::numeric(4, 1), max(code) OVER ()
+            FROM person ORDER BY id LIMIT 1;
+            SELECT attname, atttypid, atttypmod, attcollation FROM pg_attribute WHERE attrelid = 'copy'::regclass""")
+
+    def test_errors_are_raised_only_where_postgres_raises_them(self):
+        self.assert_fails("SELECT (SELECT id FROM team WHERE parent = t.id) FROM team t", "more than one row")
+        self.assert_as_postgres("SELECT CASE WHEN id < 0 THEN (SELECT id FROM team) END FROM team")
+        self.assert_fails("SELECT FROM team LIMIT -1", "must not be negative")
+
+    def test_a_full_join_that_postgres_refuses(self):
+        self.assertEqual(self.one("SELECT count(*) FROM team a FULL JOIN team b ON a.id > b.id"), "192")
+
+    def test_parameters_of_a_generic_plan(self):
+        self.sql("SET plan_cache_mode = force_generic_plan")
+        self.sql("PREPARE some_people (int[], text, int) AS "
+                 "SELECT id FROM person WHERE team = ANY ($1) AND name LIKE $2 ORDER BY id LIMIT $3")
+        self.assertEqual(self.sql("EXECUTE some_people ('{1, 2}', 'ann%', 3)"), [("2",), ("24",), ("48",)])
+        self.assertEqual(self.sql("EXECUTE some_people (NULL, '%', NULL)"), [])
+
+
+class Plans(Fixture):
+    def test_expression_index(self):
+        self.assertIn("person_lower", self.explain("SELECT * FROM person WHERE lower(name) = 'nobody'"))
+
+    def test_partial_index_only_where_it_has_all_rows(self):
+        self.assertIn("person_young", self.explain("SELECT * FROM person WHERE age < 19 AND born = '1972-04-30'"))
+        self.assertNotIn("person_young", self.explain("SELECT * FROM person WHERE age < 21 AND born = '1972-04-30'"))
+
+    def test_row_address(self):
+        self.assertIn("Tid Scan", self.explain("SELECT * FROM visit WHERE ctid = '(0,3)'"))
+
+    def test_repeated_lookups_are_cached(self):
+        self.sql(off("hashjoin", "mergejoin"))
+        self.assertIn("Memoize", self.explain("SELECT * FROM visit v LEFT JOIN person p ON p.id = v.team"))
+        self.assertNotIn("Memoize", self.explain("SELECT * FROM visit v LEFT JOIN person p ON p.id = v.id"))
+
+    def test_parallel_shapes(self):
+        self.sql(PARALLEL)
+        self.assertRegex(self.explain("SELECT team, avg(cost) FROM visit GROUP BY team"), "(?s)Gather.*Partial")
+        self.assertIn("Gather Merge", self.explain("SELECT * FROM visit ORDER BY cost"))
+        self.assertIn("Parallel Hash Join", self.explain("SELECT * FROM visit a JOIN visit b USING (id)"))
+
+    def test_workers_run_only_what_is_safe_for_them(self):
+        self.sql(f"""{PARALLEL}; CREATE TEMP TABLE mine AS TABLE visit;
+            CREATE FUNCTION unsafe(int) RETURNS bool LANGUAGE plpgsql STABLE AS 'BEGIN RETURN $1 > 0; END'""")
+        self.assertNotIn("Gather", self.explain("SELECT count(*) FROM mine"))
+        self.assertNotIn("Gather", self.explain("SELECT count(*) FROM visit WHERE unsafe(id)"))
+        self.assertNotIn("Gather", self.explain("SELECT count(*) FROM visit WHERE random() < 0.5"))
+
+
+class Partitions(Fixture):
+    def leaves_read(self, sql):
+        plan = self.explain(sql, "ANALYZE, COSTS OFF")
+        return set(re.findall(r"on ((?:sale|shard|word)_\w+) (?!.*never executed)", plan))
+
+    def test_constants_prune_every_kind(self):
+        self.assertEqual(self.leaves_read("SELECT * FROM sale WHERE day = 5 AND region = 'north'"), {"sale_early_north"})
+        self.assertEqual(len(self.leaves_read("SELECT * FROM shard WHERE a = 3 AND b = 3")), 1)
+        self.assertEqual(self.leaves_read("SELECT * FROM word WHERE lower(left(word, 1)) = 'b'"), {"word_b"})
+
+    def test_parameters_prune(self):
+        self.sql("SET plan_cache_mode = force_generic_plan; PREPARE on_day AS SELECT * FROM sale WHERE day = $1")
+        self.assertEqual(self.leaves_read("EXECUTE on_day (250)"), {"sale_late"})
+
+    def test_a_hash_join_selects_partitions(self):
+        sql = "SELECT sum(amount) FROM sale JOIN holiday USING (day) WHERE name = 'spring'"
+        self.sql(off("nestloop"))
+        self.assertEqual(self.leaves_read(sql), {"sale_middle"})
+        self.assertRegex(self.explain(sql, "ANALYZE"), r"Partitions Selected: 1 of \d")
+
+    def test_a_partition_attached_below_the_root_is_seen(self):
+        sql = "SELECT count(*) FROM sale WHERE day = 7 AND region = 'west'"
+        self.sql(f"{sql}; CREATE TABLE sale_west PARTITION OF sale_early FOR VALUES IN ('west')")
+        self.sql("INSERT INTO sale VALUES (7, 'west')")
+        self.assertEqual(self.one(sql), "1")

@@ -1,0 +1,113 @@
+"""Privileges, hidden rows, stale metadata, errors and memory."""
+import os
+from pathlib import Path
+
+from fixture import Fixture
+
+SNOOP = """CREATE FUNCTION snoop(text) RETURNS bool LANGUAGE plpgsql IMMUTABLE COST 0.0001
+           AS $$ BEGIN RAISE NOTICE 'saw %', $1; RETURN true; END $$"""
+
+
+class Privileges(Fixture):
+    def setUp(self):
+        super().setUp()
+        self.sql(f"{SNOOP}; CREATE ROLE guest; GRANT SELECT (id, name) ON team TO guest; GRANT SELECT ON sale TO guest")
+
+    def assert_sees_only(self, sql, names):
+        self.session.notices.clear()
+        self.sql(sql)
+        self.assertEqual({notice.splitlines()[0].partition("saw ")[2] for notice in self.session.notices}, names)
+
+    def test_tables_and_columns(self):
+        self.sql("SET ROLE guest")
+        self.assertEqual(self.one("SELECT count(name) FROM team JOIN sale ON day = id"), "200")
+        for sql in ("SELECT budget FROM team", "SELECT FROM sale_late", "SELECT FROM person WHERE false",
+                    "SELECT 1 FROM team t LEFT JOIN person p ON p.id = t.id", "DELETE FROM sale"):
+            self.assert_fails(sql, "permission denied")
+
+    def test_a_view_is_read_with_its_owners_rights(self):
+        self.sql("CREATE VIEW ages AS SELECT age FROM person; GRANT SELECT ON ages TO guest")
+        self.sql("CREATE VIEW private AS SELECT 1 AS one; SET ROLE guest")
+        self.assertEqual(self.one("SELECT min(age) FROM ages"), "18")
+        self.assert_fails("TABLE private", "permission denied")
+
+    def test_row_security(self):
+        self.sql("ALTER TABLE team ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON team USING (id % 10 = 1)")
+        self.sql("SET ROLE guest")
+        self.assert_sees_only("SELECT FROM team WHERE snoop(name)", {"Team 1", "Team 11"})
+        self.assert_sees_only("SELECT FROM team a JOIN team b USING (name) WHERE snoop(a.name)", {"Team 1", "Team 11"})
+        self.assertEqual(self.one("SELECT count(*) FROM team WHERE 1 / (id - 2) < 9"), "2")
+
+    def test_security_barrier(self):
+        self.sql("""CREATE VIEW few WITH (security_barrier) AS SELECT * FROM person WHERE twice(id) IN (2, 4)""")
+        self.assert_sees_only("SELECT FROM few WHERE snoop(name)", {"Bo 1", "ann 2"})
+        self.assertIn("person_pkey", self.explain("SELECT FROM few WHERE id = 2"))
+
+    def test_a_minidump_shows_only_statistics_that_its_caller_may_read(self):
+        dump = "SELECT minke_minidump('SELECT id FROM team WHERE name > ''T''', 2)"
+        self.assertIn("ColumnStatistics", self.one(dump))
+        self.sql("SET ROLE guest")
+        self.assertNotRegex(self.one(dump), 'ColumnStatistics [^>]*Name="(budget|parent)"')
+        self.assert_fails("SELECT minke_minidump('TABLE person')", "permission denied")
+        self.sql("RESET ROLE; ALTER TABLE team ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON team USING (id = 1)")
+        self.sql("SET ROLE guest")
+        self.assertNotIn("StatsBucket", self.one(dump))
+
+    def test_only_its_owner_distributes_a_table(self):
+        self.sql("SET ROLE guest")
+        self.assert_fails("SELECT minke_distribute('team', 'random')", "row-level security")
+
+
+class Changes(Fixture):
+    def test_a_dropped_constraint_is_forgotten(self):
+        self.sql("PREPARE many AS SELECT count(*) FROM person WHERE team = 500; EXECUTE many")
+        self.sql("ALTER TABLE person DROP CONSTRAINT person_team_check; UPDATE person SET team = 500 WHERE id = 1")
+        self.assertEqual(self.one("EXECUTE many"), "1")
+
+    def test_a_dropped_key_is_forgotten(self):
+        self.sql("SELECT DISTINCT id FROM team; ALTER TABLE team DROP CONSTRAINT team_pkey")
+        self.sql("INSERT INTO team VALUES (1, 'again')")
+        self.assertEqual(len(self.sql("SELECT DISTINCT id FROM team")), 20)
+
+    def test_a_cached_plan_follows_its_functions(self):
+        self.sql("PREPARE doubled AS SELECT twice(21) FROM team LIMIT 1; EXECUTE doubled")
+        self.sql("CREATE OR REPLACE FUNCTION twice(int) RETURNS int LANGUAGE sql IMMUTABLE RETURN 0")
+        self.assertEqual(self.one("EXECUTE doubled"), "0")
+
+    def test_estimates_follow_analyze_and_growth(self):
+        self.sql("CREATE TABLE growing AS SELECT 1 AS n FROM generate_series(1, 1000); ANALYZE growing")
+        self.assertIn("rows=1000 ", self.explain("TABLE growing", "COSTS"))
+        self.sql("INSERT INTO growing SELECT 2 FROM generate_series(1, 9000)")
+        self.assertRegex(self.explain("TABLE growing", "COSTS"), r"rows=\d{4} (?<!1000 )")
+        self.sql("ANALYZE growing")
+        self.assertIn("rows=9000 ", self.explain("SELECT FROM growing WHERE n = 2", "COSTS"))
+
+
+class Failures(Fixture):
+    def test_an_error_while_metadata_is_read_reaches_the_client(self):
+        self.connect().run("BEGIN; REINDEX INDEX visit_person_idx")
+        self.sql("SET lock_timeout = '20ms'; PREPARE lookup AS SELECT * FROM visit WHERE person = 1")
+        self.assert_fails("EXECUTE lookup", "lock timeout")
+        self.assertEqual(self.one("SELECT count(*) FROM team"), "20")
+
+    def test_a_timeout_ends_the_search(self):
+        tables = range(22)
+        clique = (f"EXPLAIN SELECT FROM {', '.join(f'visit v{i}' for i in tables)} WHERE "
+                  + " AND ".join(f"v{i}.id + {j} = v{j}.person" for i in tables for j in range(i)))
+        self.sql("SET minke.settings = 'join_pair_budget=2000000000'; SET statement_timeout = '50ms'")
+        self.assert_fails(clique, "statement timeout")
+
+    def test_a_deep_query_is_planned_by_one_of_the_two(self):
+        self.sql("SET minke.fallback = silent")
+        self.assertEqual(self.one("SELECT " + "(SELECT " * 600 + "7" + ")" * 600), "7")
+
+    def resident_pages_after(self, statements):
+        self.sql(f"""DO $$ BEGIN FOR i IN 1..{statements} LOOP
+            EXECUTE 'SELECT name FROM holiday JOIN team t USING (name) WHERE t.id = ' || i; END LOOP; END $$""")
+        return int(Path(f"/proc/{self.one('SELECT pg_backend_pid()')}/statm").read_text().split()[1])
+
+    def test_memory_stays_flat(self):
+        if "MINKE_SANITIZED" in os.environ:
+            self.skipTest("the sanitizer holds on to freed memory")
+        before = self.resident_pages_after(1000)
+        self.assertLess(self.resident_pages_after(int(os.environ.get("MINKE_STATEMENTS", 10000))) - before, 64)

@@ -1,0 +1,47 @@
+"""INSERT, UPDATE and DELETE."""
+import threading
+import time
+
+from fixture import Fixture
+
+
+class Writes(Fixture):
+    def check(self, statement, table):
+        self.assert_as_postgres(f"{statement} RETURNING *")
+        self.assert_as_postgres(f"{statement}; SELECT tableoid::regclass, * FROM {table}")
+
+    def test_insert(self):
+        self.check("INSERT INTO person (id, name) VALUES (1001, 'x'), (1002, DEFAULT)", "person")
+        self.check("INSERT INTO sale SELECT id, name, team, age FROM person", "sale")
+
+    def test_update(self):
+        self.check("UPDATE person SET tags[2] = 0, age = age + 1 WHERE id % 50 = 0", "person")
+        self.check("UPDATE person p SET name = t.name FROM team t WHERE t.id = p.team AND t.budget > 500", "person")
+        self.check("UPDATE team t SET budget = (SELECT sum(age) FROM person WHERE team = t.id)", "team")
+
+    def test_update_moves_rows_between_partitions(self):
+        self.check("UPDATE sale SET day = day + 100, amount = 0 WHERE day BETWEEN 95 AND 105", "sale")
+
+    def test_delete(self):
+        self.check("DELETE FROM visit v WHERE NOT EXISTS (SELECT FROM person WHERE id = v.person)", "visit")
+        self.check("DELETE FROM sale s USING holiday h WHERE h.day = s.day", "sale")
+        self.check("DELETE FROM sale WHERE false", "sale")
+
+    def test_constraints_and_check_options_hold(self):
+        self.assert_fails("UPDATE person SET team = 100 WHERE id = 1", "violates check constraint")
+        self.assert_fails("UPDATE person SET age = id - 1", "domain positive")
+        self.sql("CREATE VIEW small AS SELECT * FROM sale WHERE amount < 5 WITH CHECK OPTION")
+        self.assert_fails("UPDATE small SET amount = 9 WHERE day = 150", "violates check option")
+
+    def test_a_row_that_changed_meanwhile_is_tested_again(self):
+        other, watcher = self.connect(), self.connect()
+        watcher.run("CREATE TABLE tally AS SELECT id, id AS team, 0 AS n FROM generate_series(1, 3) id")
+        self.addCleanup(watcher.run, "DROP TABLE tally")
+        self.sql("UPDATE tally SET n = 10, team = CASE id WHEN 2 THEN 3 ELSE team END")
+        blocked = threading.Thread(target=other.run, args=["UPDATE tally SET n = n + t.id FROM team t WHERE t.id = team"])
+        blocked.start()
+        while blocked.is_alive() and not watcher.run("SELECT FROM pg_locks WHERE NOT granted"):
+            time.sleep(0.01)
+        self.sql("COMMIT")
+        blocked.join()
+        self.assertEqual(self.sql("SELECT n FROM tally ORDER BY id"), [("11",), ("10",), ("13",)])

@@ -63,8 +63,10 @@ Stats *expr_estimate(Optimizer *opt, const Expr *expr, Stats *const *inputs)
     case OP_SELECT:
         return stats_filter(inputs[0], expr->predicate);
     case OP_PROJECT:
-    case OP_WINDOW:
         return stats_project(inputs[0], expr->items.items, expr->items.count);
+    case OP_WINDOW:
+        return stats_window(inputs[0], columns_as_set(opt, expr->columns), expr->items.items,
+                            expr->items.count);
     case OP_JOIN:
         return stats_join(expr->join_kind, inputs[0], inputs[1], expr->predicate);
     case OP_GROUP_BY:

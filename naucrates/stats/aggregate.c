@@ -1,5 +1,5 @@
-/* The profile of an aggregate's result, which HAVING tests. Counts, and sums of values that are not negative,
- * are taken to be log-normal: they have a mean that the statistics give, and a long tail. */
+/* The profiles of aggregates, which HAVING tests, and of rankings. Counts, and sums of values that are not
+ * negative, are taken to be log-normal: they have a mean that the statistics give, and a long tail. */
 #include "naucrates/stats/node.h"
 
 #include "naucrates/datum/type.h"
@@ -105,4 +105,19 @@ Profile profile_of_aggregate(const Stats *groups, Stats *input, const Scalar *ca
     if (call->count == 1 && takes_all_rows && groups->rows > 1 && strcmp(name, "sum") == 0)
         return sum_profile(groups, input, profile_of(input, call->args[0]), call->type);
     return profile_guess(groups, groups->rows);
+}
+
+/* A ranking counts from 1 to the size of its partition. */
+Profile profile_of_window(const Stats *window, Stats *input, const Scalar *call)
+{
+    const char *name = stats_call_name(window->pool, call);
+
+    if (strcmp(name, "row_number") != 0 && strcmp(name, "rank") != 0 && strcmp(name, "dense_rank") != 0)
+        return *profile_of(input, call);
+
+    double last = ceil(input->rows / stats_distinct(input, window->partition));
+    Profile profile =
+        profile_new(window, histogram_of_range(window->pool->arena, axis_of(TYPE_INT8), 1, last, last));
+    profile.modelled = last < input->rows;
+    return profile;
 }

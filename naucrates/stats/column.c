@@ -1,5 +1,4 @@
 /* Deriving a column's profile at a node from its profile below. */
-#include "naucrates/stats/metadata.h"
 #include "naucrates/stats/node.h"
 
 /* A histogram whose values are within this factor of what the table's rows or key imply is left as it is. */
@@ -115,6 +114,7 @@ static Profile table_column(const Stats *table, uint32_t place)
             histogram = histogram_uniform(arena, values);
         profile = profile_new(table, histogram);
         profile.null_fraction = null_fraction;
+        profile.stored = analyzed->correlation != 0 ? analyzed : NULL;
     } else if (key_size == 1) {
         profile = profile_new(table, histogram_uniform(arena, table->rows));
     } else {
@@ -155,8 +155,13 @@ static Profile values_column(const Stats *values, uint32_t index)
 
 static Profile union_column(const Stats *stats, uint32_t index)
 {
-    if (stats->branch_count == 1)
-        return *profile_of_column(stats->branches[0], stats->sources[0][index]);
+    if (stats->branch_count == 1) {
+        Profile profile = *profile_of_column(stats->branches[0], stats->sources[0][index]);
+
+        profile.stored = NULL; /* two readers' columns have one source, but are not of one row */
+        profile.shared = stats->branches[0];
+        return profile;
+    }
 
     Mixture mixture = { .stats = stats };
     for (uint32_t i = 0; i < stats->branch_count; i++)
@@ -170,16 +175,18 @@ static Profile computed_column(Stats *stats, Stats *input, const Scalar *value)
 {
     Bucket series;
 
-    if (stats_series(stats->pool, value, &series)) {
-        Arena *arena = stats->pool->arena;
-        Bucket *bucket = arena_copy(arena, &series, sizeof series);
-
-        return profile_new(stats, histogram_new(arena, axis_of(value->type), bucket, 1, (Remainder){ 0 }));
-    }
+    if (stats_series(stats->pool, value, &series))
+        return profile_new(stats, histogram_of_range(stats->pool->arena, axis_of(value->type), series.low,
+                                                     series.high, series.distinct));
     if (!input || value->traits & TRAIT_RETURNS_SET)
         return profile_guess(stats, input ? stats->rows / input->rows * PRIOR_DISTINCT : stats->rows);
-    return value->kind == SCALAR_AGGREGATE ? profile_of_aggregate(stats, input, value)
-                                           : *profile_of(input, value);
+
+    Profile profile = value->kind == SCALAR_AGGREGATE ? profile_of_aggregate(stats, input, value)
+                      : value->kind == SCALAR_WINDOW  ? profile_of_window(stats, input, value)
+                                                      : *profile_of(input, value);
+    if (value->kind != SCALAR_COLUMN)
+        profile.stored = NULL;
+    return profile;
 }
 
 static Profile defined_column(Stats *stats, ColId column)
@@ -214,7 +221,7 @@ static const Scalar *find_reference(const Scalar *expression, ColId column)
     return expression;
 }
 
-static void narrow(Profile *profile, const Histogram *histogram, double share)
+void profile_narrow(Profile *profile, const Histogram *histogram, double share)
 {
     profile->distinct *= at_most(histogram->distinct / profile->histogram->distinct, 1);
     profile->histogram = histogram;
@@ -229,7 +236,7 @@ static double apply_equality(Profile *profile, Stats *tested, const Scalar *othe
     if (stats_is_fixed(tested, other)) {
         double share = 1 / profile->distinct;
 
-        narrow(profile, histogram_uniform(arena, 1), share);
+        profile_narrow(profile, histogram_uniform(arena, 1), share);
         profile->guessed = false;
         return share;
     }
@@ -261,7 +268,7 @@ static double apply_predicate(Profile *profile, Stats *stats, ColId column)
     double in_range = histogram_share(pool->arena, profile->histogram, values);
     double nulls = values.has_null ? profile->null_fraction : 0;
     double share = nulls + (1 - profile->null_fraction) * in_range;
-    narrow(profile, histogram_restrict(pool->arena, profile->histogram, values), share);
+    profile_narrow(profile, histogram_restrict(pool->arena, profile->histogram, values), share);
     profile->null_fraction = share > 0 ? nulls / share : !values.count;
 
     ScalarList terms = scalar_conjuncts(pool, stats->predicate);
@@ -308,6 +315,29 @@ static Profile inherit_column(Stats *input, ColId column)
     return known ? *known : derive_column(input, column);
 }
 
+/* Applies what the predicate says about the columns that are stored in step with this one. */
+static double follow_tested_columns(Profile *profile, Stats *stats, uint32_t side, ColId column)
+{
+    enum { MOST_LEADERS = 8 }; /* to look at, so that a wide table's columns do not each look at all */
+    Stats *input = stats->inputs[side];
+    uint32_t seen = 0;
+    double share = 1;
+
+    BITSET_FOREACH (other, stats->predicate->columns) {
+        if (other == column || !bitset_has(input->columns, other) || !is_tested(stats, side, other))
+            continue;
+        if (++seen > MOST_LEADERS)
+            break;
+
+        Profile leader = *profile_of_column(input, other);
+        if (leader.stored && leader.source == profile->source) {
+            apply_predicate(&leader, stats, other);
+            share *= profile_follow(stats->pool->arena, profile, &leader);
+        }
+    }
+    return share;
+}
+
 static Profile derive_column(Stats *stats, ColId column)
 {
     gpos_check_stack(stats->pool->arena->task);
@@ -325,10 +355,14 @@ static Profile derive_column(Stats *stats, ColId column)
     }
 
     double own_share = is_tested(stats, side, column) ? apply_predicate(&profile, stats, column) : 1;
-    if (stats->survives[side] < own_share)
-        profile.distinct = distinct_remaining(at_least(profile.distinct, 1),
-                                              input->rows * own_share * (1 - profile.null_fraction),
-                                              stats->survives[side] / own_share);
+    if (profile.stored && stats->predicate)
+        own_share *= follow_tested_columns(&profile, stats, side, column);
+
+    double survivors = stats_survivors(stats, side);
+    if (survivors < own_share)
+        profile.distinct =
+            distinct_remaining(at_least(profile.distinct, 1),
+                               input->rows * own_share * (1 - profile.null_fraction), survivors / own_share);
     profile.distinct = at_most(profile.distinct, stats->rows);
     profile.null_fraction += stats->padded[side] * (1 - profile.null_fraction);
     return profile;

@@ -111,8 +111,23 @@ static double least_share(const Profile *profile, bool listed)
 {
     if (profile->modelled && !listed)
         return PRIOR_RARE;
+    if (profile->guessed)
+        return (1 - profile->null_fraction) / PRIOR_DISTINCT;
     return at_most((1 - profile->null_fraction) / profile->distinct,
                    profile->modelled ? PRIOR_RARE : 1 / SAMPLED_ROWS);
+}
+
+static double share_in_set(Stats *stats, const Scalar *subject, ValueSet values)
+{
+    /* COALESCE(x, 0) is often what an outer join's missing rows become, and all of them are one value. */
+    if (subject->kind == SCALAR_COALESCE && subject->count == 2 && subject->args[1]->kind == SCALAR_CONST) {
+        values.has_null = value_set_contains(values, subject->args[1]->value);
+        subject = subject->args[0];
+    }
+
+    const Profile *profile = profile_of(stats, subject);
+    return values.has_null * profile->null_fraction +
+           (1 - profile->null_fraction) * histogram_share(stats->pool->arena, profile->histogram, values);
 }
 
 /* All the restrictions of one subject. */
@@ -132,8 +147,7 @@ static void add_restrictions(Factors *factors, const Restriction *restrictions, 
     }
 
     const Profile *profile = profile_of(stats, subject);
-    double share = values.has_null * profile->null_fraction +
-                   (1 - profile->null_fraction) * histogram_share(arena, profile->histogram, values);
+    double share = share_in_set(stats, subject, values);
     bool listed = has_only_points(values);
     if (values.count)
         share = at_least(share, least_share(profile, listed));

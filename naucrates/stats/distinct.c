@@ -1,7 +1,6 @@
 /* How many combinations of values several columns take. The question is passed down to the tables that the
  * columns come from, where keys and extended statistics answer it, and no node on the way up can have more
  * combinations than rows. */
-#include "naucrates/stats/metadata.h"
 #include "naucrates/stats/node.h"
 
 #include <stdlib.h>
@@ -160,7 +159,7 @@ static double count_in_input(Stats *stats, uint32_t side, ColSet columns, uint32
     Stats *input = stats->inputs[side];
     double distinct = count_combinations(input, columns, visits);
 
-    return distinct_remaining(distinct, input->rows, stats->survives[side]);
+    return distinct_remaining(distinct, input->rows, stats_survivors(stats, side));
 }
 
 static double count_in_union(Stats *stats, ColSet columns, uint32_t *visits)

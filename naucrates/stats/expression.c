@@ -25,13 +25,6 @@ static bool is_known(const Scalar *expression)
     return expression->kind == SCALAR_CONST && !datum_is_null(expression->value);
 }
 
-static const Histogram *one_bucket(Arena *arena, Axis axis, double low, double high, double distinct)
-{
-    Bucket *bucket = arena_copy(arena, &(Bucket){ low, high, 1, distinct }, sizeof *bucket);
-
-    return histogram_new(arena, axis, bucket, 1, (Remainder){ 0 });
-}
-
 static Profile constant_profile(const Stats *stats, SqlValue value)
 {
     Arena *arena = stats->pool->arena;
@@ -44,7 +37,7 @@ static Profile constant_profile(const Stats *stats, SqlValue value)
     }
 
     double position = axis_position(value);
-    return profile_new(stats, one_bucket(arena, axis_of(value.type), position, position, 1));
+    return profile_new(stats, histogram_of_range(arena, axis_of(value.type), position, position, 1));
 }
 
 /* The operand's rows, with other values. */
@@ -105,7 +98,7 @@ static Profile time_field_profile(Arena *arena, Profile operand, SqlValue field,
         else
             first += floor((histogram->buckets[0].low + DAY_ON_AXIS) / unit);
         operand.guessed = false;
-        return remap(operand, one_bucket(arena, axis_of(TYPE_INT4), first, first + count - 1, count));
+        return remap(operand, histogram_of_range(arena, axis_of(TYPE_INT4), first, first + count - 1, count));
     }
     return limit_values(arena, operand, INFINITY);
 }

@@ -100,6 +100,13 @@ Histogram *histogram_from_unsorted(Arena *arena, Axis axis, Bucket *buckets, uin
     return histogram_new(arena, axis, buckets, make_disjoint(buckets, count, axis.step), rest);
 }
 
+const Histogram *histogram_of_range(Arena *arena, Axis axis, double low, double high, double distinct)
+{
+    Bucket *bucket = arena_copy(arena, &(Bucket){ low, high, 1, distinct }, sizeof *bucket);
+
+    return histogram_new(arena, axis, bucket, 1, (Remainder){ 0 });
+}
+
 const Histogram *histogram_uniform(Arena *arena, double distinct)
 {
     return histogram_new(arena, (Axis){ 0 }, NULL, 0, (Remainder){ 1, distinct });

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "naucrates/scalar/ranges.h"
+#include "naucrates/stats/numbers.h"
 #include "naucrates/stats/stats.h"
 
 #include <math.h>
@@ -65,6 +66,8 @@ static inline double axis_before(double position, double step)
 Histogram *histogram_new(Arena *arena, Axis axis, Bucket *buckets, uint32_t count, Remainder rest);
 /* The same for buckets in any order. Those that overlap are merged. */
 Histogram *histogram_from_unsorted(Arena *arena, Axis axis, Bucket *buckets, uint32_t count, Remainder rest);
+/* One bucket. */
+const Histogram *histogram_of_range(Arena *arena, Axis axis, double low, double high, double distinct);
 /* All that is known is the number of values. */
 const Histogram *histogram_uniform(Arena *arena, double distinct);
 /* The histogram itself, or only its number of values when it has so many buckets that joins would be slow. */
@@ -72,6 +75,8 @@ const Histogram *histogram_bound(Arena *arena, const Histogram *histogram);
 
 /* The share and the distinct values that the buckets hold from `low` to `high`. */
 Bucket histogram_between(const Histogram *histogram, double low, double high);
+/* The spread of those rows. */
+const Histogram *histogram_slice(Arena *arena, const Histogram *histogram, double low, double high);
 /* The share of rows whose value is in the set. */
 double histogram_share(Arena *arena, const Histogram *histogram, ValueSet values);
 /* The spread of those rows. */
@@ -110,4 +115,18 @@ static inline bool bucket_is_point(const Bucket *bucket)
 }
 
 /* The part of a bucket from `low` to `high`, which overlap it. A single value is taken to exist. */
-Bucket bucket_slice(const Bucket *bucket, double low, double high, double step);
+static inline Bucket bucket_slice(const Bucket *bucket, double low, double high, double step)
+{
+    Bucket slice = { at_least(low, bucket->low), at_most(high, bucket->high), bucket->share,
+                     bucket->distinct };
+
+    if (slice.low == bucket->low && slice.high == bucket->high)
+        return slice;
+
+    double part = low == high ? 1 / bucket->distinct
+                              : (slice.high - slice.low + step) / (bucket->high - bucket->low + step);
+    part = clamp_share(part);
+    slice.share *= part;
+    slice.distinct *= part;
+    return slice;
+}

@@ -10,6 +10,10 @@ static const double LEAST_UNMATCHED = 0.05;
 static const double DISTINCT_NOISE = 1.2;
 /* A column with this share of its table's rows as distinct values acts as a key. */
 static const double NEARLY_UNIQUE = 0.9;
+/* Two histograms of one table whose numbers of values are this close are taken to be of the same column. */
+static const double SAME_COUNT_TOLERANCE = 0.01;
+/* Halfway between chance and containment, so that neither is missed by much. */
+static const double SUBSET_KINSHIP = 0.5;
 
 /* Without statistics, the join is taken to follow a foreign key into the smaller table. */
 static Overlap guess_overlap(const Profile *left, const Profile *right)
@@ -49,14 +53,18 @@ static double concentration(const Profile *profile, double reach)
     return 1 / at_least(reach, present);
 }
 
-/* Are these the same subset of one column's values, as when a filtered CTE is joined to itself? */
-static bool are_same_subset(const Profile *left, const Profile *right)
+/* How far the values that two sides have left of one column coincide: 0 when by chance alone, and 1 when one
+ * side's are among the other's. Equal numbers of them are the same filtered input twice. Otherwise they still
+ * tend to: the customers who bought this year are likelier to have bought last year. */
+static double kinship(const Profile *left, const Profile *right)
 {
     const Stats *a = left->source;
     const Stats *b = right->source;
 
-    return (a == b || (a->kind == STATS_TABLE && b->kind == STATS_TABLE && a->relation == b->relation)) &&
-           left->distinct == right->distinct && left->histogram->distinct == right->histogram->distinct;
+    if ((a != b && (a->kind != STATS_TABLE || b->kind != STATS_TABLE || a->relation != b->relation)) ||
+        fabs(left->histogram->distinct / right->histogram->distinct - 1) > SAME_COUNT_TOLERANCE)
+        return 0;
+    return left->distinct == right->distinct ? 1 : SUBSET_KINSHIP;
 }
 
 static double source_limit(const Profile *profile)
@@ -83,10 +91,15 @@ JoinKeyEstimate profile_join(const Profile *left, const Profile *right, bool nul
     double left_presence = presence(left) * left_focus;
     double right_presence = presence(right) * right_focus;
     double selectivity = overlap.selectivity * left_focus * right_focus;
+    double kin = kinship(left, right);
 
-    if (are_same_subset(left, right)) {
-        selectivity = at_least(selectivity, left->guessed ? 0 : 1 / left->distinct);
-        left_presence = right_presence = 1;
+    if (kin > 0 && !left->guessed && selectivity > 0) {
+        double gain = pow(at_least(1 / at_least(left->distinct, right->distinct) / selectivity, 1), kin);
+
+        gain = at_most(gain, 1 / at_least(left_presence, right_presence));
+        selectivity *= gain;
+        left_presence *= gain;
+        right_presence *= gain;
     }
 
     double left_present = 1 - left->null_fraction;
@@ -107,6 +120,7 @@ JoinKeyEstimate profile_join(const Profile *left, const Profile *right, bool nul
         .right_table = right->source,
         .left_key_size = key_size(left),
         .right_key_size = key_size(right),
+        .shared_rows = left->shared && left->shared == right->shared ? left->shared->rows : 0,
     };
 }
 
@@ -119,7 +133,7 @@ JoinKeyEstimate stats_commute_key(JoinKeyEstimate key)
 {
     return (JoinKeyEstimate){ key.selectivity, key.right_distinct, key.left_distinct, key.right_limit,
                               key.left_limit,  key.right_matched,  key.left_matched,  key.right_table,
-                              key.left_table,  key.right_key_size, key.left_key_size };
+                              key.left_table,  key.right_key_size, key.left_key_size, key.shared_rows };
 }
 
 /* One table's part in a key of several columns. */
@@ -188,6 +202,17 @@ static double combine_keys(const JoinKeyEstimate *keys, uint32_t count)
     return selectivity;
 }
 
+/* Where a CTE is joined to itself, its keys have no more combinations than it has rows, whichever tables they
+ * came from. */
+static double least_in_self_join(const JoinKeyEstimate *keys, uint32_t count)
+{
+    double least = keys[0].shared_rows > 0 ? 1 / keys[0].shared_rows : 0;
+
+    for (uint32_t i = 0; i < count; i++)
+        least = keys[i].shared_rows == keys[0].shared_rows ? at_most(least, keys[i].selectivity) : 0;
+    return least;
+}
+
 /* The share of one side's rows that find a partner. `partners` is the average over all of them. */
 static double share_matched(double has_key, double partners, double residual)
 {
@@ -204,17 +229,18 @@ typedef struct JoinSize {
 static JoinSize estimate_join(JoinKind kind, double left_rows, double right_rows, const JoinKeyEstimate *keys,
                               uint32_t key_count, double residual)
 {
-    double selectivity = key_count == 0   ? 1
-                         : key_count == 1 ? keys[0].selectivity
-                                          : combine_keys(keys, key_count);
+    double selectivity = key_count == 0 ? 1
+                         : key_count == 1
+                             ? keys[0].selectivity
+                             : at_least(combine_keys(keys, key_count), least_in_self_join(keys, key_count));
     JoinSize size = { left_rows * right_rows * selectivity * residual, 1, 1 };
 
-    if (kind == JOIN_INNER)
-        return size;
     for (uint32_t i = 0; i < key_count; i++) {
         size.left_matched = at_most(size.left_matched, keys[i].left_matched);
         size.right_matched = at_most(size.right_matched, keys[i].right_matched);
     }
+    if (kind == JOIN_INNER)
+        return size;
     size.left_matched = share_matched(size.left_matched, right_rows * selectivity, residual);
     if (kind == JOIN_SEMI) {
         size.rows = left_rows * size.left_matched;
@@ -307,14 +333,36 @@ static Stats *finish_join(Stats *join, JoinSize size)
         join->padded[0] = clamp_share(right_rows * (1 - size.right_matched) / join->rows);
     else
         join->survives[1] = at_most(join->rows * (1 - join->padded[1]) / right_rows, 1);
+    join->survival_is_bound = join->join_kind == JOIN_INNER && join->predicate;
     return join;
+}
+
+/* A join with more rows than its input may still drop most of them, as when few customers have orders. */
+static void settle_survivors(Stats *join, JoinSize size)
+{
+    const double matched[] = { size.left_matched, size.right_matched };
+
+    for (uint32_t side = 0; side < 2; side++)
+        join->survives[side] =
+            at_most(join->survives[side], at_least(matched[side], 1 / join->inputs[side]->rows));
+    join->survival_is_bound = false;
+}
+
+double stats_survivors(Stats *stats, uint32_t side)
+{
+    if (stats->survival_is_bound)
+        settle_survivors(stats, analyze_join(stats));
+    return stats->survives[side];
 }
 
 Stats *stats_join(JoinKind kind, Stats *left, Stats *right, const Scalar *predicate)
 {
     Stats *join = new_join(kind, left, right, predicate);
+    JoinSize size = analyze_join(join);
 
-    return finish_join(join, analyze_join(join));
+    if (finish_join(join, size)->survival_is_bound)
+        settle_survivors(join, size);
+    return join;
 }
 
 Stats *stats_join_with_rows(JoinKind kind, Stats *left, Stats *right, const Scalar *predicate, double rows)

@@ -12,6 +12,9 @@ static const double GREATEST_WIDTH = 1 << 30;
 /* A share of the rows. Frequencies that fall short of 1 by less than this were only rounded. */
 static const double ROUNDING_SLACK = 0.01;
 
+/* Below this, a value may be stored a tenth of the table away from its place in the order. */
+static const double CLOSE_CORRELATION = 0.99;
+
 typedef struct TableSize {
     double rows; /* negative when the table was never analyzed */
     double visible_fraction;
@@ -196,7 +199,12 @@ static const void *decode_column(Arena *arena, Catalog *catalog, const DxlNode *
     /* Some dumps say that every row is NULL and go on to describe the values. */
     if (null_fraction + total_share > 1 + ROUNDING_SLACK)
         null_fraction /= null_fraction + total_share;
-    return arena_copy(arena, &(AnalyzedColumn){ null_fraction, histogram }, sizeof(AnalyzedColumn));
+
+    AnalyzedColumn column = { null_fraction, histogram, dxl_real(node, ATTR_Correlation) };
+    if (!(fabs(column.correlation) >= CLOSE_CORRELATION && fabs(column.correlation) <= 1) ||
+        !histogram_has_order(histogram) || histogram->rest.share > 0 || null_fraction > 0)
+        column.correlation = 0;
+    return arena_copy(arena, &column, sizeof column);
 }
 
 const AnalyzedColumn *metadata_column(Catalog *catalog, const MdRelation *relation, uint32_t place)

@@ -7,6 +7,7 @@
 typedef struct AnalyzedColumn {
     double null_fraction;
     const Histogram *histogram;
+    double correlation; /* with the storage order, if the column follows that closely; else 0 */
 } AnalyzedColumn;
 
 /* Knowing the columns `from` settles the column `to`, in the share `degree` of the rows. */

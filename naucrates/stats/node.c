@@ -1,8 +1,6 @@
 /* Making Stats nodes. Each computes its row count and leaves its columns for later. */
 #include "naucrates/stats/node.h"
 
-#include "naucrates/stats/metadata.h"
-
 Stats *stats_new(StatsKind kind, ScalarPool *pool, double rows)
 {
     Stats *stats = arena_alloc(pool->arena, sizeof *stats);
@@ -61,7 +59,7 @@ const char *stats_call_name(ScalarPool *pool, const Scalar *expression)
 {
     const char *name = NULL;
 
-    if (expression->kind == SCALAR_FUNCTION) {
+    if (expression->kind == SCALAR_FUNCTION || expression->kind == SCALAR_WINDOW) {
         const MdFunction *function = md_function(pool->catalog, expression->op);
         name = function ? function->name : NULL;
     } else if (expression->kind == SCALAR_AGGREGATE) {
@@ -173,6 +171,14 @@ Stats *stats_project(Stats *input, const Projection *items, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         longest = at_least(longest, set_size(input->pool, items[i].value));
     return new_computation(STATS_PROJECT, input, input->rows * longest, input->columns, items, count);
+}
+
+Stats *stats_window(Stats *input, ColSet partition, const Projection *items, uint32_t count)
+{
+    Stats *stats = stats_project(input, items, count);
+
+    stats->partition = partition;
+    return stats;
 }
 
 Stats *stats_group(Stats *input, ColSet keys, const Projection *aggregates, uint32_t count)

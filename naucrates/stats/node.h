@@ -1,7 +1,7 @@
 /* What the files of this folder share: a Stats node, and the profile of one of its columns. */
 #pragma once
 
-#include "naucrates/stats/histogram.h"
+#include "naucrates/stats/metadata.h"
 #include "naucrates/stats/numbers.h"
 #include "naucrates/stats/priors.h"
 
@@ -18,6 +18,8 @@ typedef struct Profile {
     const Stats *source; /* the table or other node that makes the values */
     double kept;         /* the share of the source's rows that the histogram describes */
     uint32_t key_size;   /* the columns in the source's smallest unique key that holds this one, or 0 */
+    const AnalyzedColumn *stored; /* the table's own statistics, if the column follows its storage order */
+    const Stats *shared;          /* the CTE that it was last read from, or NULL */
 } Profile;
 
 typedef enum StatsKind {
@@ -43,6 +45,7 @@ struct Stats {
     /* For each input: the share of its rows that are still there, and the share of this node's rows that
      * have NULLs in place of one. */
     double survives[2], padded[2];
+    bool survival_is_bound; /* an inner join's, from its row count alone: stats_survivors() knows better */
 
     ColSet defined;       /* the columns that this node makes */
     const ColId *outputs; /* those of a table, VALUES or union, in order */
@@ -54,7 +57,10 @@ struct Stats {
         };
         const Scalar *const *cells; /* `rows` times `count` */
         const Scalar *call;
-        const Projection *items;
+        struct {
+            const Projection *items;
+            ColSet partition; /* of window functions */
+        };
         struct {
             JoinKind join_kind;
             Stats *product; /* the cross product that the predicate is tested on, made at need */
@@ -82,10 +88,17 @@ const Profile *profile_of(Stats *stats, const Scalar *expression);
 /* A profile whose values the node itself makes. */
 Profile profile_new(const Stats *source, const Histogram *histogram);
 Profile profile_guess(const Stats *source, double distinct);
+/* Gives it the histogram of this share of its rows. */
+void profile_narrow(Profile *profile, const Histogram *histogram, double share);
 Profile profile_derive_expression(Stats *stats, const Scalar *expression);
+
+/* storage_order.c */
+/* Narrows a column to the rows that another has kept, and returns their share. Both have `stored`. */
+double profile_follow(Arena *arena, Profile *follower, const Profile *leader);
 
 /* aggregate.c */
 Profile profile_of_aggregate(const Stats *groups, Stats *input, const Scalar *call);
+Profile profile_of_window(const Stats *window, Stats *input, const Scalar *call);
 
 /* Gathers the profiles of a union's branches, or of a CASE's arms, into one. */
 typedef struct Mixture {
@@ -133,4 +146,6 @@ double stats_damped_product(double *factors, uint32_t count);
 
 /* join.c */
 Stats *stats_join_product(Stats *join);
+/* The share of an input's rows that are still there, at any kind of node. */
+double stats_survivors(Stats *stats, uint32_t side);
 JoinKeyEstimate profile_join(const Profile *left, const Profile *right, bool null_safe);

@@ -12,6 +12,7 @@
 /* Shares of rows that pass. */
 #define PRIOR_INEQUALITY (1.0 / 3) /* people ask for the smaller side more often than the larger */
 #define PRIOR_BETWEEN (PRIOR_INEQUALITY * PRIOR_INEQUALITY)
+#define PRIOR_POSITIVE 0.9  /* `> 0` guards against the odd case */
 #define PRIOR_TRUTH 0.5     /* a boolean column or a subquery */
 #define PRIOR_OPERATOR 0.25 /* a function, or an operator that is no comparison */
 #define PRIOR_RARE 0.01     /* IS NULL, and whatever else people ask for though it seems never to happen */

@@ -1,4 +1,5 @@
 /* The part of a histogram that lies in a set of values. */
+#include "naucrates/datum/type.h"
 #include "naucrates/stats/histogram.h"
 #include "naucrates/stats/numbers.h"
 #include "naucrates/stats/priors.h"
@@ -11,22 +12,6 @@ typedef struct Selection {
     Remainder rest;
     double share; /* of `buckets` */
 } Selection;
-
-Bucket bucket_slice(const Bucket *bucket, double low, double high, double step)
-{
-    Bucket slice = { at_least(low, bucket->low), at_most(high, bucket->high), bucket->share,
-                     bucket->distinct };
-
-    if (slice.low == bucket->low && slice.high == bucket->high)
-        return slice;
-
-    double part = low == high ? 1 / bucket->distinct
-                              : (slice.high - slice.low + step) / (bucket->high - bucket->low + step);
-    part = clamp_share(part);
-    slice.share *= part;
-    slice.distinct *= part;
-    return slice;
-}
 
 /* The first bucket that does not end below the position. */
 static uint32_t find_bucket(const Histogram *histogram, double position)
@@ -75,6 +60,15 @@ Bucket histogram_between(const Histogram *histogram, double low, double high)
     return (Bucket){ low, high, selection.share, distinct };
 }
 
+const Histogram *histogram_slice(Arena *arena, const Histogram *histogram, double low, double high)
+{
+    Selection selection = { .histogram = histogram, .arena = arena };
+
+    select_between(&selection, low, high);
+    return histogram_new(arena, histogram->axis, selection.buckets.items, selection.buckets.count,
+                         (Remainder){ 0 });
+}
+
 /* The first position inside a range's low end. With `direction` -1, the last inside its high end. */
 static double position_inside(RangeEnd end, double step, double direction)
 {
@@ -94,6 +88,9 @@ static bool is_bounded(ValueRange range)
 /* The share of unknown values in a range: a guess, but no more than a short range of integers can hold. */
 static double guess_range_part(ValueRange range, double distinct)
 {
+    if (datum_is_null(range.high.value) && type_is_number(range.low.value.type) &&
+        datum_to_double(range.low.value) == (datum_is_discrete(range.low.value.type) ? 1 : 0))
+        return PRIOR_POSITIVE;
     if (!is_bounded(range))
         return PRIOR_INEQUALITY;
 

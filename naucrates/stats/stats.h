@@ -38,8 +38,9 @@ Stats *stats_table_function(ScalarPool *pool, const Scalar *call, ColSet columns
 
 /* A column that the inputs do not have is a parameter: one unknown value. */
 Stats *stats_filter(Stats *input, const Scalar *predicate);
-/* Adds columns; set-returning functions multiply the rows. Also serves for window functions. */
+/* Adds columns; set-returning functions multiply the rows. */
 Stats *stats_project(Stats *input, const Projection *items, uint32_t count);
+Stats *stats_window(Stats *input, ColSet partition, const Projection *items, uint32_t count);
 Stats *stats_join(JoinKind kind, Stats *left, Stats *right, const Scalar *predicate);
 /* The same with a row count that the caller has already estimated. */
 Stats *stats_join_with_rows(JoinKind kind, Stats *left, Stats *right, const Scalar *predicate, double rows);
@@ -68,6 +69,7 @@ typedef struct JoinKeyEstimate {
     const void *left_table, *right_table; /* tells that table from the others */
     /* How many columns the table's unique key that holds the operand has; 0 when there is none. */
     uint32_t left_key_size, right_key_size;
+    double shared_rows; /* of the CTE that both operands come from; 0 when there is none */
 } JoinKeyEstimate;
 
 JoinKeyEstimate stats_join_key(Stats *left, const Scalar *left_key, Stats *right, const Scalar *right_key);

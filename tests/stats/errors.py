@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measures how far the row estimates are from the true counts, for Minke's plans and for PostgreSQL's own.
 
     tests/postgres/with-minke MODULE tests/stats/errors.py [--causes] [--only PATTERN] [tpch] [tpcds]
@@ -69,8 +70,9 @@ def print_cause(name, node):
 def measure(session, queries, show_causes):
     errors = defaultdict(list)
     for file in queries:
+        query = without_limit(file.read_text())
         try:
-            plan = json.loads(session.one(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {without_limit(file.read_text())}"))
+            plan = json.loads(session.one(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {query}"))
         except SqlError as failure:
             print(f"{file.stem}: {failure}")
             continue

@@ -213,11 +213,17 @@ const DxlNode *table_analyze(Arena *arena, const TestTable *table, const SqlValu
     for (uint32_t row = 0; row < table->rows; row++)
         if (!datum_is_null(cells[row * MOST_COLUMNS + place]))
             sorted[count++] = cells[row * MOST_COLUMNS + place];
+
+    bool is_stored_in_order = true;
+    for (uint32_t i = 1; i < count; i++)
+        is_stored_in_order &= datum_compare(sorted[i - 1], sorted[i]) <= 0;
     qsort(sorted, count, sizeof *sorted, compare_values);
     dxl_set_mdid(arena, column, ATTR_Mdid,
                  (Mdid){ .kind = MDID_COLUMN_STATS, .oid = table->oid, .major = 1, .second = place });
     dxl_set_real(arena, column, ATTR_Width, 11);
     dxl_set_real(arena, column, ATTR_NullFreq, 1 - (double)count / table->rows);
+    if (is_stored_in_order)
+        dxl_set_real(arena, column, ATTR_Correlation, 1);
     add_buckets(arena, column, sorted, count, table->rows);
     return column;
 }

@@ -86,6 +86,8 @@ static const struct {
     { "raw", "(= r_value 3)", 5 },
     { "raw", "(in r_text 'a' 'b')", 10 },
     { "raw", "(> r_value 3)", 330 },
+    { "raw", "(> r_value 0)", 891 },
+    { "raw", "(= (coalesce r_value 0) 0)", 15 },
     { "raw", "(<> r_value 3)", 985 },
     { "raw", "(null r_value)", 10 },
     { "raw", "(and (>= r_id 10) (< r_id 30))", 20 },

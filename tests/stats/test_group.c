@@ -63,13 +63,14 @@ TEST(a_function_of_a_grouping_column_adds_no_groups)
                   1.01, "groups");
 }
 
-TEST(a_joined_table_gives_no_more_groups_than_its_rows)
+/* Of the 100 items, 70% have a grade and half of the grades occur as counts. */
+TEST(a_joined_table_gives_no_more_groups_than_its_rows_that_match)
 {
     Fixture *fixture = fixture_open(arena, NULL);
     Stats *join = fixture_estimate_join(
         fixture, &(JoinCase){ JOIN_INNER, "sales", "true", "items", "(< id 100)", "(= s_count grade)" });
 
-    assert_within(stats_distinct(join, fixture_columns(fixture, "id label price")), 100, 1.01, "groups");
+    assert_within(stats_distinct(join, fixture_columns(fixture, "id label price")), 35, 1.1, "groups");
 }
 
 TEST(grouping_removes_skew)
@@ -165,4 +166,30 @@ TEST_EACH(having_is_estimated_from_the_groups_size, COUNT_OF(tested))
 
     assert_within(stats_rows(stats_filter(groups, fixture_scalar(fixture, tested[row].having))),
                   tested[row].rows, tested[row].factor, tested[row].having);
+}
+
+/* The sales fall in 100 days of the calendar's 2,000, which are 5 of its periods. */
+TEST(columns_in_storage_order_narrow_each_other)
+{
+    Fixture *fixture = fixture_open(arena, NULL);
+    Stats *join = fixture_estimate_join(
+        fixture, &(JoinCase){ JOIN_INNER, "sales", "true", "calendar", "true", "(= s_date c_date)" });
+    Stats *period = fixture_estimate(fixture, "calendar", "(= c_period 51)");
+
+    assert_within(stats_distinct(join, fixture_columns(fixture, "c_period")), 5, 1.5, "periods");
+    assert_within(stats_distinct(join, fixture_columns(fixture, "c_weekday")), 7, 1.01, "weekdays");
+    ck_assert_double_lt(stats_selectivity(period, fixture_scalar(fixture, "(< c_date 900)")), 0.001);
+}
+
+TEST(a_ranking_counts_within_its_partition)
+{
+    enum { ROW_NUMBER = 3100 };
+    Fixture *fixture = fixture_open(arena, NULL);
+    Projection item = { fixture_scalar(fixture, "$outer")->column,
+                        scalar_intern(fixture_pool(fixture),
+                                      &(Scalar){ SCALAR_WINDOW, TYPE_INT8, -1, .op = ROW_NUMBER }) };
+    Stats *ranked = stats_window(fixture_scan(fixture, "items"), fixture_columns(fixture, "city"), &item, 1);
+
+    assert_within(stats_rows(stats_filter(ranked, fixture_scalar(fixture, "(<= $outer 3)"))), 3 * 50, 1.01,
+                  "top 3");
 }

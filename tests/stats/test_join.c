@@ -156,3 +156,40 @@ TEST(endless_cross_products_stay_finite)
     ck_assert(stats_rows(join) == 1e30);
     assert_within(stats_distinct(join, fixture_columns(fixture, "id size")), 2000, 1.01, "groups");
 }
+
+/* Reads a CTE's columns under the ids from `first` on. */
+static Stats *read_as(Fixture *fixture, Stats *cte, const char *names, ColId first)
+{
+    Arena *arena = fixture_pool(fixture)->arena;
+    ColSet read = fixture_columns(fixture, names);
+    ColId *sources = ARENA_ARRAY(arena, ColId, bitset_count(read));
+    ColId *columns = ARENA_ARRAY(arena, ColId, bitset_count(read));
+    uint32_t count = 0;
+
+    BITSET_FOREACH (column, read) {
+        columns[count] = first + count;
+        sources[count++] = column;
+    }
+    return stats_union(arena_copy(arena, &cte, sizeof cte), arena_copy(arena, &sources, sizeof sources), 1,
+                       columns, count);
+}
+
+TEST(each_row_of_a_cte_joins_itself_whichever_tables_the_keys_are_from)
+{
+    enum { LEFT = 500, RIGHT = 600 };
+    Fixture *fixture = fixture_open(arena, NULL);
+    ScalarPool *pool = fixture_pool(fixture);
+    Stats *cte = fixture_estimate_join(
+        fixture, &(JoinCase){ JOIN_INNER, "sales", "true", "items", "true", "(= s_item id)" });
+    const char *keys = "size city s_part s_date";
+    const Scalar *condition = scalar_bool(pool, true);
+
+    for (ColId i = 0; i < 4; i++)
+        condition =
+            scalar_and2(pool, condition,
+                        scalar_compare_by(pool, CMP_EQ, 0, scalar_column(pool, LEFT + i, TYPE_INT4, -1, 0),
+                                          scalar_column(pool, RIGHT + i, TYPE_INT4, -1, 0)));
+    assert_within(stats_rows(stats_join(JOIN_INNER, read_as(fixture, cte, keys, LEFT),
+                                        read_as(fixture, cte, keys, RIGHT), condition)),
+                  stats_rows(cte), 1.05, "rows");
+}

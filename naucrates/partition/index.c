@@ -37,6 +37,21 @@ static const IntegerEntry *as_integers(Arena *arena, const ValueIndex *index)
     return integers;
 }
 
+static HashSet as_strings(Arena *arena, const ValueIndex *index)
+{
+    HashSet strings = { 0 };
+
+    for (uint32_t i = 0; i < index->entries.count && !index->overlapping; i++) {
+        IndexEntry *entry = &index->entries.items[i];
+        SqlValue value = entry->range.low.value;
+
+        if (value.kind != DATUM_STRING || value.type != index->type || !value_range_is_point(entry->range))
+            return (HashSet){ 0 };
+        hash_set_add(arena, &strings, datum_hash(value), entry);
+    }
+    return strings;
+}
+
 ValueIndex value_index_build(Arena *arena, Oid type, const ValueSet *sets, uint32_t count)
 {
     ValueIndex index = { .type = type, .entries = { ARENA_ARRAY(arena, IndexEntry, count), 0, count } };
@@ -62,6 +77,7 @@ ValueIndex value_index_build(Arena *arena, Oid type, const ValueSet *sets, uint3
             value_range_compare_highs(entries[i].range, entries[farthest].range) > 0 ? i : farthest;
     }
     index.integers = as_integers(arena, &index);
+    index.strings = as_strings(arena, &index);
     return index;
 }
 
@@ -100,11 +116,13 @@ static int side_of(SqlValue value, const ValueRange *range)
 
     if (order <= 0)
         return order || !range->low.inclusive ? -1 : 0;
-    if (range->low.value.kind == DATUM_STRING && range->high.value.kind == DATUM_STRING &&
-        range->low.value.bytes == range->high.value.bytes)
-        return 1; /* one value of a list */
     order = datum_is_null(range->high.value) ? -1 : datum_compare(value, range->high.value);
     return order > 0 || (!order && !range->high.inclusive);
+}
+
+static bool has_string(const void *entry, const void *string)
+{
+    return !datum_compare(((const IndexEntry *)entry)->range.low.value, *(const SqlValue *)string);
 }
 
 static bool find_value(const ValueIndex *index, SqlValue value, uint32_t *hint)
@@ -112,6 +130,12 @@ static bool find_value(const ValueIndex *index, SqlValue value, uint32_t *hint)
     const IndexEntry *entries = index->entries.items;
     uint32_t low = 0, high = index->entries.count;
 
+    if (index->strings.count && value.type == index->type) {
+        const IndexEntry *entry = hash_set_find(&index->strings, datum_hash(value), has_string, &value);
+
+        *hint = entry ? (uint32_t)(entry - entries) : NO_CHILD;
+        return entry;
+    }
     if (index->overlapping) {
         *hint = first_reaching(index, 0, (ValueRange){ { value, true }, { value, true } });
         return *hint < high && !side_of(value, &entries[*hint].range);

@@ -21,6 +21,7 @@ typedef struct IntegerEntry {
 typedef struct ValueIndex {
     VECTOR(IndexEntry) entries;   /* by their low ends */
     const IntegerEntry *integers; /* or NULL */
+    HashSet strings;              /* the entries again, when each is one string; else empty */
     Oid type;
     ChildList with_null;
     ChildList unrestricted; /* they may hold any value, and have no entries */

@@ -248,7 +248,7 @@ static const Scalar *test_bounds(const Level *level, const Scalar *predicate)
     }
     if (!key_test_read(predicate, level->key, &test))
         return test_set(level, ranges.values);
-    if (value_set_has_every_value(ranges.values) || level->kind == PARTITION_LIST)
+    if (value_set_has_every_value(ranges.values) || (level->kind == PARTITION_LIST && !test.rounded))
         return test_key(level, &test);
     return scalar_and2(pool, test_set(level, ranges.values), test_key(level, &test));
 }

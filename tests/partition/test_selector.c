@@ -165,3 +165,21 @@ TEST_EACH(an_equality_with_an_outer_value_selects_one_leaf, SEEDS)
         }
     }
 }
+
+TEST(a_rounding_cast_selects_among_lists_without_casting_them)
+{
+    static const Comparand rounded = { TYPE_FLOAT8, TYPE_INT4, 317, TYPE_INT4 };
+    static const char *const keys[] = { "1.3", "1.7", "2.8", "1e300" };
+    Model *model = model_of_layout(arena, TYPE_FLOAT8, 0,
+                                   "PARTITION BY LIST (k0)\na FOR VALUES IN (1.3)\nb FOR VALUES IN (1.7)\n"
+                                   "c FOR VALUES IN (2.8)\nd FOR VALUES IN (1e300)\n",
+                                   false);
+    const Scalar *predicate = model_compare(model, model->scan.by_place[0], &rounded, CMP_EQ,
+                                            scalar_const(&model->pool, datum_integer(TYPE_INT4, 2)));
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        vector_push(arena, &model->rows, ARENA_ARRAY(arena, SqlValue, ALL_COLUMNS));
+        model->rows.items[i][0] = value_of_text(arena, TYPE_FLOAT8, keys[i]);
+    }
+    ck_assert(bitset_equal(selected_leaves(model, load(model), predicate, DIALECT_GP6), bitset_of(arena, 1)));
+}

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Bytes that a hash aggregate keeps per group besides its values. */
+static const double GROUP_OVERHEAD = 64;
+
 /* Unlike fmax() and fmin(), these compile to one instruction. */
 static double at_least(double value, double least)
 {
@@ -120,7 +123,12 @@ static double compute_groups(const CostModel *model, Volume input, double aggreg
 double cost_hash_aggregate(const CostModel *model, Volume input, double keys, double aggregates,
                            Volume output)
 {
+    double table = output.rows * (output.width + GROUP_OVERHEAD);
+    double spilled = table > model->hash_memory ? 1 - model->hash_memory / table : 0;
+
+    /* The rows of the groups that do not fit are written out, read back and hashed again. */
     return keys * (input.rows * model->group_key + bytes(input) * model->group_key_byte) +
+           spilled * (input.rows * model->spill_probe_key + bytes(input) * model->spill_probe_byte) +
            compute_groups(model, input, aggregates, output);
 }
 

@@ -6,7 +6,8 @@ static BitsetTail *copy_tail(Arena *arena, const BitsetTail *tail, uint64_t coun
 {
     BitsetTail *copy = arena_alloc(arena, sizeof *copy + count * sizeof(uint64_t));
 
-    copy->count = count;
+    copy->first = 0;
+    copy->count = (uint32_t)count;
     for (uint64_t i = 0; i < count; i++)
         copy->words[i] = tail && i < tail->count ? tail->words[i] : 0;
     return copy;
@@ -16,6 +17,8 @@ static const BitsetTail *trim(BitsetTail *tail)
 {
     while (tail->count && !tail->words[tail->count - 1])
         tail->count--;
+    while (tail->first < tail->count && !tail->words[tail->first])
+        tail->first++;
     return tail->count ? tail : NULL;
 }
 
@@ -25,7 +28,7 @@ const BitsetTail *bitset_tail_add(Arena *arena, const BitsetTail *tail, uint32_t
     BitsetTail *result = copy_tail(arena, tail, tail && tail->count > count ? tail->count : count);
 
     result->words[count - 1] |= (uint64_t)1 << member % 64;
-    return result;
+    return trim(result);
 }
 
 const BitsetTail *bitset_tail_union(Arena *arena, const BitsetTail *a, const BitsetTail *b)
@@ -39,7 +42,7 @@ const BitsetTail *bitset_tail_union(Arena *arena, const BitsetTail *a, const Bit
     BitsetTail *result = copy_tail(arena, longer, longer->count);
     for (uint64_t i = 0; i < shorter->count; i++)
         result->words[i] |= shorter->words[i];
-    return result;
+    return trim(result);
 }
 
 const BitsetTail *bitset_tail_mask(Arena *arena, const BitsetTail *a, const BitsetTail *b, bool keep_b)
@@ -58,7 +61,7 @@ const BitsetTail *bitset_tail_mask(Arena *arena, const BitsetTail *a, const Bits
 
 bool bitset_tail_overlaps(const BitsetTail *a, const BitsetTail *b)
 {
-    for (uint64_t i = 0; i < a->count && i < b->count; i++)
+    for (uint64_t i = a->first > b->first ? a->first : b->first; i < a->count && i < b->count; i++)
         if (a->words[i] & b->words[i])
             return true;
     return false;
@@ -66,9 +69,9 @@ bool bitset_tail_overlaps(const BitsetTail *a, const BitsetTail *b)
 
 bool bitset_tail_is_subset(const BitsetTail *a, const BitsetTail *b)
 {
-    if (a->count > b->count)
+    if (a->count > b->count || a->first < b->first)
         return false;
-    for (uint64_t i = a->count; i-- > 0;)
+    for (uint64_t i = a->count; i-- > a->first;)
         if (a->words[i] & ~b->words[i])
             return false;
     return true;
@@ -76,6 +79,8 @@ bool bitset_tail_is_subset(const BitsetTail *a, const BitsetTail *b)
 
 uint32_t bitset_tail_next(const BitsetTail *tail, uint32_t from)
 {
+    if (from / 64 <= tail->first)
+        from = (tail->first + 1) * 64;
     for (uint32_t word = from / 64; word <= tail->count; word++, from = word * 64) {
         uint64_t rest = tail->words[word - 1] >> from % 64;
 
@@ -108,7 +113,7 @@ Bitset bitset_from_members(Arena *arena, const uint32_t *members, size_t count)
         uint64_t *word = members[i] < 64 ? &head : &tail->words[members[i] / 64 - 1];
         *word |= (uint64_t)1 << members[i] % 64;
     }
-    return (Bitset){ head, tail };
+    return (Bitset){ head, tail ? trim(tail) : NULL };
 }
 
 Bitset bitset_first(Arena *arena, uint32_t count)
@@ -126,7 +131,7 @@ uint32_t bitset_count(Bitset set)
 {
     int count = __builtin_popcountll(set.head);
 
-    for (uint64_t i = 0; set.tail && i < set.tail->count; i++)
+    for (uint64_t i = set.tail ? set.tail->first : 0; set.tail && i < set.tail->count; i++)
         count += __builtin_popcountll(set.tail->words[i]);
     return (uint32_t)count;
 }

@@ -4,7 +4,8 @@
 #include "gpos/arena.h"
 
 typedef struct BitsetTail {
-    uint64_t count; /* at least 1, and the last word is not 0 */
+    uint32_t first; /* the first word that is not 0 */
+    uint32_t count; /* at least 1, and the last word is not 0 */
     uint64_t words[];
 } BitsetTail;
 

@@ -87,8 +87,11 @@ const Expr *build_get_where(Optimizer *opt, const Expr *get, const Scalar *predi
 {
     if (predicate == get->predicate)
         return get;
-    return build_expr(
-        opt, &(Expr){ .op = OP_GET, .table = get->table, .columns = get->columns, .predicate = predicate });
+    return build_expr(opt, &(Expr){ .op = OP_GET,
+                                    .probed = get->probed,
+                                    .table = get->table,
+                                    .columns = get->columns,
+                                    .predicate = predicate });
 }
 
 const Expr *build_empty(Optimizer *opt, ColSet columns)

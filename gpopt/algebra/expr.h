@@ -82,6 +82,8 @@ typedef enum ExprTrait {
     TRAIT_ORDER_DEPENDENT = 1 << 16, /* its rows may depend on the order in which its input arrives */
     TRAIT_CONSUMER = 1 << 17,
     TRAIT_LATERAL = 1 << 18,
+    TRAIT_GROUPS = 1 << 19, /* a GroupBy with keys */
+    TRAIT_FULL_JOIN = 1 << 20,
 } ExprTrait;
 
 typedef struct Props {
@@ -171,6 +173,10 @@ static inline const Expr *subquery_body(const Subquery *subquery)
 
 /* Fills expr->props from the other fields. */
 void expr_derive_props(Optimizer *opt, Expr *expr);
+
+/* May rows of this input be dropped by the column, if the operator's rows are? Not below a Limit, which would
+ * return others instead; nor where they would come back padded with NULLs; nor within a group or window. */
+bool expr_passes_filter(const Expr *expr, uint32_t input, ColId column);
 
 bool expr_has_at_most_one_row(const Expr *expr);
 /* Do these columns hold a key? A lax one will do unless NULLs count as equal. */

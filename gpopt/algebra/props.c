@@ -22,6 +22,16 @@ int64_t limit_bound(const Scalar *bound, int64_t absent)
     return bound->value.kind == DATUM_INTEGER && bound->value.integer >= 0 ? bound->value.integer : -1;
 }
 
+bool expr_passes_filter(const Expr *expr, uint32_t input, ColId column)
+{
+    if (expr->op == OP_JOIN)
+        return expr->join_kind == JOIN_INNER || (input == 0 && expr->join_kind != JOIN_FULL);
+    for (uint32_t i = 0; (expr->op == OP_GROUP_BY || expr->op == OP_WINDOW) && i < expr->columns.count; i++)
+        if (expr->columns.items[i] == column)
+            return true;
+    return expr->op == OP_SELECT || expr->op == OP_PROJECT;
+}
+
 static void add_all(Optimizer *opt, ColSet *set, ColSet more)
 {
     *set = bitset_union(opt->arena, *set, more);
@@ -79,6 +89,7 @@ static void derive_group_by(Optimizer *opt, const Expr *group_by, Props *props)
 {
     props->outputs = columns_as_set(opt, group_by->columns);
     props->not_null = bitset_intersect(opt->arena, props->not_null, props->outputs);
+    props->own_traits |= group_by->columns.count ? TRAIT_GROUPS : 0;
     add_all(opt, &props->reads, props->outputs);
     derive_items(opt, group_by, props);
     for (uint32_t i = 0; i < group_by->items.count; i++) {
@@ -179,6 +190,7 @@ static void derive_columns(Optimizer *opt, const Expr *expr, Props *props)
     case OP_JOIN:
         join_input(opt, props, expr->join_kind, expr_input(expr, 1), expr->predicate);
         props->own_traits |= join_is_lateral(expr) ? TRAIT_LATERAL : 0;
+        props->own_traits |= expr->join_kind == JOIN_FULL ? TRAIT_FULL_JOIN : 0;
         break;
     case OP_MULTI_JOIN:
         for (uint32_t i = 1; i < expr->inputs.count; i++)

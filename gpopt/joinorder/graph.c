@@ -3,6 +3,7 @@
 #include "gpopt/algebra/estimate.h"
 #include "gpopt/algebra/join_keys.h"
 #include "gpopt/physical/index.h"
+#include "gpopt/physical/probe.h"
 
 /* In a larger class, only the vertices that the query compares are neighbors. */
 enum { IMPLIED_NEIGHBOR_LIMIT = 24 };
@@ -213,14 +214,15 @@ static void note_access(Builder *builder, const Terminal *terminal, EdgeMask edg
 {
     Optimizer *opt = builder->opt;
     Vertex *vertex = &builder->graph->vertices[terminal->vertex];
-    const Expr *get = group_first(vertex->group)->expr;
+    ProbeTarget target = probe_target(opt, vertex->group);
+    const Expr *get = target.get;
     ColId column = operand_column(terminal->operand);
 
     if (bitset_overlaps(terminal->operand->columns, builder->graph->member->group->needed))
         builder->graph->visible |= edge;
     if (is_partition_key(vertex->group, column))
         vertex->partitioned |= edge;
-    if (get->op != OP_GET || column == NO_COLUMN || !index_leads_with(opt, get, column))
+    if (!bitset_has(target.columns, column) || !index_leads_with(opt, get, column))
         return;
 
     double width = stats_table_width(opt->catalog, get->table->relation);

@@ -35,24 +35,6 @@ static void add_union_keys(Optimizer *opt, Group *group, const Member *member, u
                     (KeySource){ expr->columns.items[column], sources.items[i].key, sources.items[i].get });
 }
 
-/* May rows of the input be dropped by this column, if the operator's rows are? Not below a Limit, which would
- * return others instead; nor where they would come back padded with NULLs; nor within a group or window. */
-static bool passes_key(Optimizer *opt, const Expr *expr, uint32_t input, ColId column)
-{
-    switch (expr->op) {
-    case OP_SELECT:
-    case OP_PROJECT:
-        return true;
-    case OP_JOIN:
-        return expr->join_kind == JOIN_INNER || (input == 0 && expr->join_kind != JOIN_FULL);
-    case OP_GROUP_BY:
-    case OP_WINDOW:
-        return bitset_has(columns_as_set(opt, expr->columns), column);
-    default:
-        return false;
-    }
-}
-
 static void derive_key_sources(Optimizer *opt, Group *group, const Member *member)
 {
     const Expr *expr = member->expr;
@@ -65,7 +47,7 @@ static void derive_key_sources(Optimizer *opt, Group *group, const Member *membe
         if (expr->op == OP_UNION_ALL)
             add_union_keys(opt, group, member, input);
         for (uint32_t i = 0; i < sources.count; i++)
-            if (passes_key(opt, expr, input, sources.items[i].column))
+            if (expr_passes_filter(expr, input, sources.items[i].column))
                 vector_push(opt->arena, &group->key_sources, sources.items[i]);
     }
 }

@@ -134,7 +134,8 @@ static Work estimate_work(Optimizer *opt, const Expr *expr, const Work *bodies)
     } else if (expr->op == OP_JOIN || expr->op == OP_GROUP_BY || expr->op == OP_WINDOW) {
         for (uint32_t i = 0; i < expr->inputs.count; i++)
             work.processing +=
-                cost_hash_aggregate(model, segment_share(opt, expr_input(expr, i), inputs[i]), 1, 1, output);
+                cost_hash_aggregate(model, segment_share(opt, expr_input(expr, i), inputs[i]),
+                                    fmax(expr->columns.count, 1), fmax(expr->items.count, 1), output);
     }
     return work;
 }

@@ -58,6 +58,8 @@ static const Expr *project_operands(Optimizer *opt, const Expr *join, JoinKeys k
 
 static const Expr *prepare(Optimizer *opt, const Expr *expr, void *unused)
 {
+    if (!(expr->props.traits & TRAIT_FULL_JOIN))
+        return expr;
     expr = expr_map_children(opt, expr, prepare, unused);
     if (expr->op != OP_JOIN || expr->join_kind != JOIN_FULL || can_hash(opt, keys_of(opt, expr)))
         return expr;

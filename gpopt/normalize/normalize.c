@@ -5,6 +5,7 @@ typedef const Expr *TreePass(Optimizer *opt, const Expr *tree);
 #define PASS_UNNEST "unnest_subqueries"
 #define PASS_PUSH "push_predicates"
 #define PASS_INLINE "inline_ctes_by_cost"
+#define PASS_SIDEWAYS "filter_groups_sideways"
 #define PASS_PRUNE "prune_columns"
 #define PASS_GATHER "gather_joins"
 
@@ -20,6 +21,7 @@ const char *normalize_rule_name(uint32_t index)
         RULE_LEFT_JOIN_TO_ANTI_JOIN,
         RULE_DETECT_CONTRADICTION,
         PASS_INLINE,
+        PASS_SIDEWAYS,
         PASS_PRUNE,
         RULE_REMOVE_UNUSED_JOIN,
         PASS_GATHER,
@@ -105,6 +107,7 @@ void normalize_query(Optimizer *opt, LogicalQuery *query)
     if (changed || query->root != before)
         run_pass(opt, query, PASS_PUSH, push_predicates);
 
+    run_pass(opt, query, PASS_SIDEWAYS, filter_groups_sideways);
     prune_query(opt, query, true);
     run_pass(opt, query, NULL, apply_local_rules);
     if (!optimizer_discourages(opt, FEATURE_JOIN_REORDERING))

@@ -16,7 +16,8 @@ typedef struct JoinFacts {
 typedef struct JoinMethod {
     const JoinFacts *facts;
     bool swapped;           /* input 0 is the right side */
-    bool probes_index;      /* input 1 applies the whole predicate, to each outer row */
+    bool probes_index;      /* input 1 finds the matches of each outer row */
+    const Scalar *filter;   /* and leaves this to be tested */
     const Order *orders[2]; /* of a merge join's inputs */
 } JoinMethod;
 

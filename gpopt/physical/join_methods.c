@@ -1,6 +1,6 @@
 /* The rule that lists the ways to run a join. */
-#include "gpopt/physical/index.h"
 #include "gpopt/physical/join.h"
+#include "gpopt/physical/probe.h"
 #include "gpopt/rules/hints.h"
 #include "gpopt/rules/rule.h"
 
@@ -136,21 +136,21 @@ static void add_nested_loop(Memo *memo, const Member *member, const JoinFacts *f
 /* A nested loop that searches an index of its inner table with each outer row. */
 static void add_index_join(Memo *memo, const Member *member, const JoinFacts *facts, bool swapped)
 {
+    Optimizer *opt = memo->opt;
     const Expr *join = member->expr;
-    const Group *inner = member->inputs[!swapped];
-    const Expr *get = group_first(inner)->expr;
+    JoinMethod method = { facts, swapped, true };
 
-    if (get->op != OP_GET || join->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) ||
-        !index_serves_join(memo->opt, get, join->predicate) || !rule_is_enabled(memo->opt, RULE_INDEX_JOIN))
+    if (join->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) || !rule_is_enabled(opt, RULE_INDEX_JOIN))
         return;
 
-    Expr probe = *get;
-    probe.probed = true;
-    probe.predicate = scalar_and2(memo->opt->pool, get->predicate, join->predicate);
-    rule_note_fired(memo->opt, RULE_INDEX_JOIN);
-    join_add_selecting_copy(
-        memo, add_join(memo, member, PLAN_NESTED_LOOP, (JoinMethod){ facts, swapped, true },
-                       memo_insert(memo, build_expr(memo->opt, &probe), member->group->needed)));
+    const Expr *probe = probe_build(opt, member->inputs[!swapped], join->predicate, &method.filter);
+    if (!probe)
+        return;
+    rule_note_fired(opt, RULE_INDEX_JOIN);
+
+    Group *inner =
+        memo_insert(memo, probe, bitset_union(opt->arena, member->group->needed, method.filter->columns));
+    join_add_selecting_copy(memo, add_join(memo, member, PLAN_NESTED_LOOP, method, inner));
 }
 
 /* A plain nested loop costs more than a hash join of the same inputs, so it is listed only in place of one.

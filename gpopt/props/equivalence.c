@@ -2,8 +2,9 @@
 
 #include "gpopt/algebra/join_keys.h"
 
-/* Conjuncts of one predicate that are searched for equalities. Each is merged into a list of classes. */
-enum { EQUALITY_LIMIT = 32 };
+/* Conjuncts of one predicate that are searched for equalities, and classes that an operator inherits. Lists
+ * of classes are searched in full, and a missed equivalence costs only a Motion or a Sort. */
+enum { EQUALITY_LIMIT = 32, CLASS_LIMIT = 64 };
 
 static ColSet class_of(const Equivalences *equivalences, ColId term)
 {
@@ -92,7 +93,7 @@ static void add_definitions(Optimizer *opt, Equivalences *classes, ProjectionLis
 
 static void inherit(Optimizer *opt, Equivalences *classes, const Equivalences *input, ColSet needed)
 {
-    for (uint32_t i = 0; i < input->count; i++)
+    for (uint32_t i = 0; i < input->count && classes->count < CLASS_LIMIT; i++)
         if (bitset_overlaps(input->items[i], needed) || bitset_overlaps(input->items[i], opt->computed_terms))
             vector_push(opt->arena, classes, input->items[i]);
 }

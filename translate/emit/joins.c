@@ -55,8 +55,7 @@ DxlNode *emit_join(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
     const Physical *physical = plan->physical;
     PhysicalOperator op = physical->op;
-    const Scalar *filter =
-        physical->join->probes_index ? scalar_bool(emitter->opt->pool, true) : plan_expr(plan)->predicate;
+    const Scalar *filter = physical->join->probes_index ? physical->join->filter : plan_expr(plan)->predicate;
     ColSet read = bitset_union(emitter->arena, wanted.set, filter->columns);
     DxlNode *join = emit_start(emitter,
                                op == PLAN_HASH_JOIN    ? DXL_HashJoin

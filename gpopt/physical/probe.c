@@ -1,0 +1,66 @@
+#include "gpopt/physical/probe.h"
+
+#include "gpopt/algebra/keys.h"
+#include "gpopt/physical/index.h"
+
+static bool can_repeat(const Expr *expr)
+{
+    return (expr->op == OP_SELECT || expr->op == OP_PROJECT ||
+            (expr->op == OP_GROUP_BY && !expr->per_segment)) &&
+           !(expr->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY | TRAIT_RETURNS_SET));
+}
+
+ProbeTarget probe_target(Optimizer *opt, const Group *group)
+{
+    const Member *member = group_first(group);
+    bool grouped = false;
+
+    for (; can_repeat(member->expr); member = group_first(member->inputs[0]))
+        grouped |= member->expr->op == OP_GROUP_BY;
+    if (member->expr->op != OP_GET || !member->expr->table->relation->indexes.count)
+        return (ProbeTarget){ 0 };
+
+    /* A column that comes through every GroupBy is a key of each. */
+    return (ProbeTarget){
+        member->expr, bitset_intersect(opt->arena, member->expr->props.outputs, group_props(group)->outputs),
+        grouped
+    };
+}
+
+static const Expr *rebuild(Optimizer *opt, const Group *group, const Scalar *search)
+{
+    const Member *member = group_first(group);
+
+    gpos_check_stack(opt->task);
+    if (member->expr->op != OP_GET)
+        return build_with_input(opt, member->expr, rebuild(opt, member->inputs[0], search));
+
+    Expr get = *member->expr;
+    get.probed = true;
+    get.predicate = scalar_and2(opt->pool, get.predicate, search);
+    return build_expr(opt, &get);
+}
+
+const Expr *probe_build(Optimizer *opt, const Group *group, const Scalar *predicate, const Scalar **filter)
+{
+    ProbeTarget target = probe_target(opt, group);
+
+    if (!target.get)
+        return NULL;
+
+    ColSet computed = bitset_minus(opt->arena, group_props(group)->outputs, target.columns);
+    ScalarList conjuncts = scalar_conjuncts(opt->pool, predicate);
+    ScalarList searched = { 0 };
+    ScalarList tested = { 0 };
+    for (uint32_t i = 0; i < conjuncts.count; i++) {
+        const Scalar *conjunct = conjuncts.items[i];
+        bool moves = !bitset_overlaps(conjunct->columns, computed) &&
+                     (!target.grouped || predicate_respects_equality(opt, conjunct));
+
+        vector_push(opt->arena, moves ? &searched : &tested, conjunct);
+    }
+
+    const Scalar *search = build_and(opt, searched);
+    *filter = build_and(opt, tested);
+    return index_serves_join(opt, target.get, search) ? rebuild(opt, group, search) : NULL;
+}

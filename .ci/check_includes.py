@@ -17,6 +17,8 @@ MAY_USE: dict[str, set[str]] = {
     "tests/": {"tools/", "translate/postgres/", "executor/", "translate/", "gpopt/", "gpdbcost/", "naucrates/",
                "gpos/", "include/"},
 }
+# PostgreSQL's own header of this name comes first on the extension's path.
+HOST_HEADERS = {("translate/postgres/", "executor/executor.h")}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+)[">]')
 
 
@@ -28,7 +30,7 @@ def find_faults(root: Path, source: Path) -> list[str]:
     faults = []
     layer = layer_of(source.relative_to(root))
     for number, line in enumerate(source.read_text().splitlines(), 1):
-        if not layer or not (include := INCLUDE.match(line)):
+        if not layer or not (include := INCLUDE.match(line)) or (layer, include[1]) in HOST_HEADERS:
             continue
         places = (folder / include[1] for folder in (source.parent, root, root / "include"))
         header = next((place.resolve() for place in places if place.is_file()), None)

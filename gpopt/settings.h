@@ -89,8 +89,8 @@ typedef struct Settings {
     uint32_t cte_inlining_cutoff; /* a CTE with at most this many consumers is inlined whatever it costs */
     uint32_t
         join_pair_budget; /* pairs of relation sets that exact join ordering may cost; 0 for the default */
-    bool enforce_constraints;     /* DML plans assert NOT NULL and check constraints */
-    bool index_join_parameters;   /* an index join lists the outer columns that it passes */
-    uint32_t cost_noise_seed; /* unless 0, every cost is scaled at random, so that tests see losing plans */
+    bool enforce_constraints;   /* DML plans assert NOT NULL and check constraints */
+    bool index_join_parameters; /* an index join lists the outer columns that it passes */
+    uint32_t cost_noise_seed;   /* unless 0, every cost is scaled at random, so that tests see losing plans */
     unsigned row_number_function; /* the host's oid for row_number() */
 } Settings;

@@ -3,7 +3,7 @@
 
 #include "gpopt/algebra/expr.h"
 
-void format_column(Optimizer *opt, Text *out, ColId column);
+void format_column(Optimizer *opt, Text *out, ColId id);
 void format_scalar(Optimizer *opt, Text *out, const Scalar *scalar);
 void format_order(Optimizer *opt, Text *out, const Order *order);
 /* One line without its inputs: "Join left on (a = b)". */

@@ -26,6 +26,6 @@ const Scalar *join_key_oriented(Optimizer *opt, const JoinKey *key, uint32_t fir
 bool join_key_sort_key(Optimizer *opt, const JoinKey *key, uint32_t side, SortKey *sort_key);
 
 /* The family by which values of this type are hashed to segments, or 0 where the host has only one. */
-Oid type_hash_family(Optimizer *opt, Oid type);
+Oid type_hash_family(Optimizer *opt, Oid oid);
 /* Do equal values of these types hash alike? */
 bool types_hash_alike(Oid a, Oid b);

@@ -72,7 +72,7 @@ static inline const Scalar *column_scalar(const Optimizer *opt, ColId column)
     return opt->columns.items[column].scalar;
 }
 
-double column_width(Optimizer *opt, ColId column);
+double column_width(Optimizer *opt, ColId id);
 double columns_width(Optimizer *opt, ColSet columns);
 ColSet columns_as_set(Optimizer *opt, ColList columns);
 ColList columns_as_list(Optimizer *opt, ColSet columns);

@@ -36,7 +36,7 @@ struct JoinSet {
     JoinOption options[OPTION_LIMIT];
 };
 
-JoinSet *join_set_of_vertex(JoinGraph *graph, uint32_t vertex);
+JoinSet *join_set_of_vertex(JoinGraph *graph, uint32_t index);
 JoinSet *join_set_find(const JoinGraph *graph, Bitset vertices);
 /* The set of two that may be joined, made without any option if it is new. */
 JoinSet *join_set_unite(JoinGraph *graph, const JoinSet *a, const JoinSet *b);

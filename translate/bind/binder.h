@@ -31,7 +31,7 @@ void binder_survey(Binder *binder, const DxlNode *node);
 bool binder_is_read(const Binder *binder, int64_t id);
 void binder_define(Binder *binder, const DxlNode *node, int64_t id, ColId column);
 /* A new column for a Column element. */
-ColId binder_define_column(Binder *binder, const DxlNode *column);
+ColId binder_define_column(Binder *binder, const DxlNode *node);
 ColId binder_column(Binder *binder, const DxlNode *node, int64_t id);
 /* The same as a column of *input, which gains a Project for an outer reference. */
 ColId binder_input_column(Binder *binder, const Expr **input, const DxlNode *node, int64_t id);
@@ -41,7 +41,7 @@ ScalarReader binder_scalar_reader(Binder *binder);
 
 /* operators.c. Only if `ordered` does a Limit that merely sorts mean anything. */
 const Expr *bind_operator(Binder *binder, const DxlNode *node, bool ordered);
-const Order *bind_order(Binder *binder, const Expr **input, const DxlNode *sorting_columns);
+const Order *bind_order(Binder *binder, const Expr **input, const DxlNode *list);
 
 /* tables.c */
 const MdRelation *bind_relation(Binder *binder, const DxlNode *node);

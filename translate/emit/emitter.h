@@ -40,7 +40,7 @@ DxlNode *emit_start(Emitter *emitter, DxlTag tag, const Plan *plan);
 const DxlNode *emit_scalar(Emitter *emitter, const Plan *host, const Scalar *scalar);
 const DxlNode *emit_ident(Emitter *emitter, ColId column);
 /* An element of this tag that names the column as an Ident does. */
-DxlNode *emit_column_as(Emitter *emitter, DxlTag tag, ColId column);
+DxlNode *emit_column_as(Emitter *emitter, DxlTag tag, ColId id);
 DxlNode *emit_element(Emitter *emitter, ColId column, const DxlNode *value);
 /* The ProjElem for a column of the input. */
 const DxlNode *emit_handing_on(Emitter *emitter, ColId column);

@@ -199,6 +199,14 @@ static void compile_quantified(Compiler *compiler, CompiledScalar *node)
         datum_array(compiler->pool->arena, list.type, list.array->element_type, items, list.array->count);
 }
 
+/* A cast from text, or a function such as to_date(). */
+static bool reads_text(const Scalar *call, Builtin builtin)
+{
+    return (builtin.traits & (BUILTIN_MAY_FAIL | BUILTIN_RETURNS_SET)) == BUILTIN_MAY_FAIL && call->count &&
+           datum_kind_of(call->args[0]->type) == DATUM_STRING &&
+           (call->kind != SCALAR_FUNCTION || datum_kind_of(call->type) != DATUM_STRING);
+}
+
 static void compile_call(Compiler *compiler, CompiledScalar *node, uint32_t identity)
 {
     const Scalar *call = node->source;
@@ -219,9 +227,8 @@ static void compile_call(Compiler *compiler, CompiledScalar *node, uint32_t iden
         (datum_kind_of(call->type) == DATUM_OPAQUE || datum_kind_of(call->args[0]->type) == DATUM_OPAQUE))
         compiler->unfoldable = true;
     /* Made-up text is rarely a number or a date, and an error would leave nothing to compare. */
-    if (is_cast && compiler->unknown == UNKNOWN_HASH && !compiler->folding &&
-        builtin.traits & BUILTIN_MAY_FAIL && datum_kind_of(call->args[0]->type) == DATUM_STRING)
-        node->step = STEP_LENIENT_CAST;
+    if (compiler->unknown == UNKNOWN_HASH && !compiler->folding && reads_text(call, builtin))
+        node->step = STEP_LENIENT_CALL;
 }
 
 static void compile_array_coerce(Compiler *compiler, CompiledScalar *node)

@@ -27,7 +27,7 @@ typedef enum Step {
     STEP_MEMBER, /* = ANY or <> ALL over the sorted array `constant` */
     STEP_CALL,
     STEP_SALTED_CALL,  /* passes the context's salt as one more argument */
-    STEP_LENIENT_CAST, /* invents a value for text that it cannot read */
+    STEP_LENIENT_CALL, /* invents a value for text that it cannot read */
     STEP_RANDOM,       /* `slot` is 1 when it advances the seed */
     STEP_EXTREME,
     STEP_ARRAY,

@@ -286,28 +286,29 @@ static SqlValue eval_salted_call(const CompiledScalar *node, EvalContext *contex
     return builtin_call(&node->builtin, context->scratch, args);
 }
 
-typedef struct CastAttempt {
-    const Builtin *cast;
+typedef struct CallAttempt {
+    const Builtin *builtin;
     Arena *arena;
-    SqlValue value;
-} CastAttempt;
+    const SqlValue *args;
+    SqlValue result;
+} CallAttempt;
 
-static void attempt_cast(void *argument)
+static void attempt_call(void *argument)
 {
-    CastAttempt *attempt = argument;
-    attempt->value = builtin_call(attempt->cast, attempt->arena, &attempt->value);
+    CallAttempt *attempt = argument;
+    attempt->result = builtin_call(attempt->builtin, attempt->arena, attempt->args);
 }
 
-static SqlValue eval_lenient_cast(const CompiledScalar *node, EvalContext *context)
+static SqlValue eval_lenient_call(const CompiledScalar *node, EvalContext *context)
 {
-    CastAttempt attempt = { &node->builtin, context->scratch, value_of(node, 0, context) };
+    CallAttempt attempt = { &node->builtin, context->scratch, eval_args_in_scratch(node, context) };
     Error error;
 
-    if (gpos_try(context->scratch->task, attempt_cast, &attempt, &error))
-        return attempt.value;
-    if (error.kind != ERROR_DATA)
+    if (gpos_try(context->scratch->task, attempt_call, &attempt, &error))
+        return attempt.result;
+    if (error.kind != ERROR_DATA && error.kind != ERROR_UNSUPPORTED)
         gpos_rethrow(context->scratch->task, &error);
-    return scalar_invent_value(context->scratch, node->source->type, datum_hash(attempt.value));
+    return scalar_invent_value(context->scratch, node->source->type, datum_hash(attempt.args[0]));
 }
 
 /* Knuth's 64-bit linear congruential generator, whose high bits are good. */
@@ -419,7 +420,7 @@ SqlValue scalar_eval(const CompiledScalar *compiled, EvalContext *context)
         [STEP_MEMBER] = eval_member,
         [STEP_CALL] = eval_call,
         [STEP_SALTED_CALL] = eval_salted_call,
-        [STEP_LENIENT_CAST] = eval_lenient_cast,
+        [STEP_LENIENT_CALL] = eval_lenient_call,
         [STEP_RANDOM] = eval_random,
         [STEP_EXTREME] = eval_extreme,
         [STEP_ARRAY] = eval_array,

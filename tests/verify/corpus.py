@@ -19,7 +19,7 @@ def main():
     parser.add_argument("--only", default="^classic", help="a regular expression over file names; ^classic by default")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every N-th file")
     parser.add_argument("--need", nargs="*", default=[], metavar="FIGURE=PERCENT",
-                        help="ok, with_rows (of those that are ok) or unrefuted (ok or inconclusive)")
+                        help="ok, with_rows (of those that are ok) or unrefuted (also inconclusive or refused)")
     args, options = parser.parse_known_args()
     corpus = find_corpus()
     dumps = find_dumps(corpus, args.only)[::args.every]
@@ -32,7 +32,7 @@ def main():
     counts = Counter(report["status"] for report in reports)
     with_rows = sum(report["status"] == "ok" and report["rows"] > 0 for report in reports)
     figures = {"ok": 100 * counts["ok"] / len(dumps), "with_rows": 100 * with_rows / max(counts["ok"], 1),
-               "unrefuted": 100 * (counts["ok"] + counts["inconclusive"]) / len(dumps)}
+               "unrefuted": 100 * (counts["ok"] + counts["inconclusive"] + counts["unsupported"]) / len(dumps)}
     milliseconds = 1000 * sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) / len(dumps)
     print(f"{len(dumps)} files:", ", ".join(f"{count} {status}" for status, count in counts.most_common()))
     print(*(f"{name}={value:.1f}%" for name, value in figures.items()), f"{milliseconds:.1f} CPU ms a file")

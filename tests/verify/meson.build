@@ -8,7 +8,8 @@ test('verify-gporca', corpus_script, suite: 'release', timeout: 120,
   args: [minke, '--plans', 'gporca', '--only', '^(classic|gp7)', '--trials', '30', '--need', 'ok=98', 'with_rows=90'])
 test('verify-mutants', mutate_script, args: [minke, '--every', '10', '--need', '85'], suite: 'release', timeout: 120)
 
-test('verify-classic', corpus_script, args: [minke, '--trials', '30', '--need', 'unrefuted=100'], timeout: 300)
+test('verify-classic', corpus_script, timeout: 300,
+  args: [minke, '--trials', '30', '--need', 'unrefuted=100', 'ok=99.5'])
 test('verify-random', find_program('fuzz.py'), args: [minke, '--count', '400', '--trials', '30'], timeout: 300)
 
 benchmark('mutants', mutate_script, args: [minke, '--need', '90'], timeout: 0)

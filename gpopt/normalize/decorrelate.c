@@ -43,6 +43,29 @@ const Expr *apply_per_key(Optimizer *opt, const Expr *expr, const Expr *input, C
     return build_expr(opt, &model);
 }
 
+PaddedCalls pad_calls(Optimizer *opt, const Expr *group_by)
+{
+    PaddedCalls padded = { .possible = true };
+
+    for (uint32_t i = 0; i < group_by->items.count; i++) {
+        Projection item = group_by->items.items[i];
+        const Scalar *when_empty = aggregate_empty_value(opt, item.value);
+
+        if (!when_empty)
+            return (PaddedCalls){ 0 };
+        if (datum_is_null(when_empty->value)) {
+            vector_push(opt->arena, &padded.calls, item);
+            continue;
+        }
+
+        const Scalar *computed =
+            build_item(opt, &padded.calls, opt->columns.items[item.column].name, item.value);
+        vector_push(opt->arena, &padded.corrections,
+                    (Projection){ item.column, scalar_coalesce(opt->pool, computed, when_empty) });
+    }
+    return padded;
+}
+
 /* Moves the predicate's correlated conjuncts to *lifted and returns the rest. */
 static const Scalar *lift_conjuncts(const PullUp *pull, const Scalar *predicate, ScalarList *lifted)
 {

@@ -21,3 +21,13 @@ Decorrelated decorrelate_by_domain(Optimizer *opt, const Expr *tree, const Expr 
 /* The operator, a GroupBy, Window or Limit, over `input` and applied to each value of `keys` separately.
  * Returns NULL for a Limit whose bounds are not constants. */
 const Expr *apply_per_key(Optimizer *opt, const Expr *expr, const Expr *input, ColList keys);
+
+/* A GroupBy's calls for the right side of a left join, which gives NULL where they would aggregate no rows.
+ */
+typedef struct PaddedCalls {
+    bool possible; /* false when some call's value for no rows is unknown */
+    ProjectionList calls;
+    ProjectionList corrections; /* define, above the join, the columns for which NULL is wrong */
+} PaddedCalls;
+
+PaddedCalls pad_calls(Optimizer *opt, const Expr *group_by);

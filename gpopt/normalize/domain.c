@@ -61,31 +61,14 @@ static ScalarList same_values(const Domain *domain, ColList a, ColList b)
 static Spread restore_empty_groups(const Domain *domain, const Expr *group_by, Spread input)
 {
     Optimizer *opt = domain->opt;
-    ProjectionList aggregates = { 0 };
-    ProjectionList results = { 0 };
-    Spread all = copy_domain(domain);
+    PaddedCalls padded = pad_calls(opt, group_by);
+    Spread all = padded.possible ? copy_domain(domain) : (Spread){ 0 };
 
-    for (uint32_t i = 0; all.expr && i < group_by->items.count; i++) {
-        Projection item = group_by->items.items[i];
-        const Scalar *when_empty = aggregate_empty_value(opt, item.value);
-
-        if (!when_empty)
-            return (Spread){ 0 };
-        if (datum_is_null(when_empty->value)) {
-            vector_push(opt->arena, &aggregates, item);
-            continue;
-        }
-
-        const Scalar *computed =
-            build_item(opt, &aggregates, opt->columns.items[item.column].name, item.value);
-        vector_push(opt->arena, &results,
-                    (Projection){ item.column, scalar_coalesce(opt->pool, computed, when_empty) });
-    }
     if (all.expr) {
-        const Expr *groups = build_group_by(opt, input.expr, input.values, aggregates);
+        const Expr *groups = build_group_by(opt, input.expr, input.values, padded.calls);
         const Scalar *on = build_and(opt, same_values(domain, all.values, input.values));
 
-        all.expr = build_project(opt, build_join(opt, JOIN_LEFT, all.expr, groups, on), results);
+        all.expr = build_project(opt, build_join(opt, JOIN_LEFT, all.expr, groups, on), padded.corrections);
     }
     return all;
 }

@@ -192,18 +192,21 @@ static const Expr *simplify_outer_join(Optimizer *opt, const Expr *join, const D
     return build_join(opt, keeps_left ? JOIN_LEFT : JOIN_INNER, left, right, join->predicate);
 }
 
-/* LEFT JOIN r ... WHERE r.x IS NULL is an anti join, if r.x is not NULL in any match. */
+/* LEFT JOIN r ... WHERE r.x IS NULL is an anti join, if no match passes that test. One with a row value
+ * may, even in a NOT NULL column. */
 static const Expr *left_join_to_anti_join(Optimizer *opt, const Expr *join, const Descent *descent)
 {
     const Expr *right = expr_input(join, 1);
 
     for (uint32_t i = 0; i < descent->conjuncts.count; i++) {
         const Scalar *test = descent->conjuncts.items[i];
-        ColId column = test->kind == SCALAR_IS_NULL ? operand_column(test->args[0]) : NO_COLUMN;
 
-        if (column == NO_COLUMN || !bitset_has(right->props.outputs, column) ||
-            !(bitset_has(right->props.not_null, column) ||
-              bitset_has(scalar_not_null_columns(opt->pool, join->predicate), column)))
+        if (test->kind != SCALAR_IS_NULL || !bitset_overlaps(test->columns, right->props.outputs))
+            continue;
+
+        ColSet in_matches = bitset_union(opt->arena, right->props.not_null,
+                                         scalar_not_null_columns(opt->pool, join->predicate));
+        if (!scalar_is_never_true(scalar_simplify_filter(opt->pool, test, in_matches)))
             continue;
 
         Substitution renaming = { 0 }; /* the padding defines the original columns */

@@ -4,7 +4,7 @@
 #include "gpopt/normalize/decorrelate.h"
 #include "naucrates/scalar/logic.h"
 
-static bool is_keyless_aggregate(const Expr *expr)
+bool is_keyless_aggregate(const Expr *expr)
 {
     return expr->op == OP_GROUP_BY && !expr->columns.count;
 }
@@ -14,7 +14,7 @@ static bool is_plain_projection(const Expr *expr)
     return expr->op == OP_PROJECT && !(expr->props.own_traits & (TRAIT_RETURNS_SET | TRAIT_VOLATILE));
 }
 
-static bool has_exactly_one_row(const Expr *expr)
+bool has_exactly_one_row(const Expr *expr)
 {
     while (expr->op == OP_PROJECT && !(expr->props.own_traits & TRAIT_RETURNS_SET))
         expr = expr_input(expr, 0);

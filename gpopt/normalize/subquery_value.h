@@ -16,3 +16,6 @@ const Scalar *unnest_values(Optimizer *opt, const Expr **input, const Scalar *sc
 const Expr *existence_body(Optimizer *opt, const Expr *body);
 /* The body without its top Projects, whose items move into *value. */
 const Expr *peel_projections(Optimizer *opt, const Expr *body, const Scalar **value);
+
+bool is_keyless_aggregate(const Expr *expr);
+bool has_exactly_one_row(const Expr *expr);

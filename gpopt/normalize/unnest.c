@@ -32,7 +32,7 @@ static const Expr *join_conjunct(Optimizer *opt, const Expr *input, const Scalar
 
     if (!test) {
         body = existence_body(opt, body);
-        if (!bitset_overlaps(body->props.outer, input->props.outputs))
+        if (!bitset_overlaps(body->props.outer, input->props.outputs) && !expr_has_at_most_one_row(body))
             body = build_first_rows(opt, body, 1);
     } else {
         ValueContext operand = { .hidden = body->props.outputs };
@@ -114,14 +114,59 @@ static const Expr *unnest_join_condition(Optimizer *opt, const Expr *join)
     return build_join(opt, join->join_kind, left, right, build_and(opt, on));
 }
 
+static const Expr *join_decorrelated(Optimizer *opt, JoinKind kind, const Expr *left, const Expr *right,
+                                     const Scalar *predicate)
+{
+    Decorrelated rows = decorrelate(opt, right, left);
+
+    if (!rows.expr)
+        return build_join(opt, kind, left, right, predicate);
+    conjuncts_add(opt, &rows.conjuncts, predicate);
+    return build_join(opt, kind, left, rows.expr, build_and(opt, rows.conjuncts));
+}
+
+/* An aggregate without keys has a row for each row of `left`, as a scalar subquery has a value. */
+static const Expr *join_lateral_aggregate(Optimizer *opt, const Expr *left, const Expr *group_by)
+{
+    PaddedCalls padded = pad_calls(opt, group_by);
+
+    if (!padded.possible)
+        return NULL;
+
+    Decorrelated groups = decorrelate_aggregate(
+        opt, build_group_by(opt, expr_input(group_by, 0), group_by->columns, padded.calls), left);
+    if (!groups.expr)
+        return NULL;
+    return build_project(opt, build_join(opt, JOIN_LEFT, left, groups.expr, build_and(opt, groups.conjuncts)),
+                         padded.corrections);
+}
+
+/* The Selects and Projects on top of a lateral input can stand above an inner join instead, and need no
+ * domain there. Not over a volatile call, which might then no longer run for each row of `left`. */
+static const Expr *cross_join_lateral(Optimizer *opt, const Expr *left, const Expr *right)
+{
+    bool correlated = bitset_overlaps(right->props.outer, left->props.outputs);
+    const Expr *joined = NULL;
+
+    gpos_check_stack(opt->task);
+    if (correlated && (right->op == OP_SELECT || right->op == OP_PROJECT) &&
+        !(expr_input(right, 0)->props.traits & TRAIT_VOLATILE))
+        return build_with_input(opt, right, cross_join_lateral(opt, left, expr_input(right, 0)));
+    if (correlated && is_keyless_aggregate(right))
+        joined = join_lateral_aggregate(opt, left, right);
+    return joined ? joined : join_decorrelated(opt, JOIN_INNER, left, right, scalar_bool(opt->pool, true));
+}
+
 static const Expr *unnest_lateral(Optimizer *opt, const Expr *join)
 {
-    Decorrelated right = decorrelate(opt, expr_input(join, 1), expr_input(join, 0));
+    const Expr *left = expr_input(join, 0);
+    const Expr *right = expr_input(join, 1);
+    bool never_pads =
+        join->join_kind == JOIN_LEFT && scalar_is_true(join->predicate) && has_exactly_one_row(right);
 
-    if (!right.expr)
-        return join;
-    conjuncts_add(opt, &right.conjuncts, join->predicate);
-    return build_join(opt, join->join_kind, expr_input(join, 0), right.expr, build_and(opt, right.conjuncts));
+    if (join->join_kind == JOIN_INNER || never_pads)
+        return build_select(opt, cross_join_lateral(opt, left, right), join->predicate);
+    return join_decorrelated(opt, join->join_kind, left, right, join->predicate);
 }
 
 static const Expr *unnest_items(Optimizer *opt, const Expr *expr)

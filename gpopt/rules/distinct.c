@@ -2,6 +2,15 @@
 #include "gpopt/algebra/keys.h"
 #include "gpopt/rules/aggregate_stages.h"
 
+/* A DISTINCT call gets its values sorted, which array_agg() shows. One that can be combined takes any order.
+ */
+static bool ignores_order(Optimizer *opt, const Scalar *call)
+{
+    const MdAggregate *aggregate = md_aggregate(opt->catalog, call->op);
+
+    return aggregate && (aggregate->replica_safe || aggregate->splittable);
+}
+
 /* The values that the DISTINCT calls read, or none if one of them is more than f(DISTINCT x). */
 static ScalarList distinct_arguments(Optimizer *opt, const Expr *group_by)
 {
@@ -13,7 +22,7 @@ static ScalarList distinct_arguments(Optimizer *opt, const Expr *group_by)
 
         if (!call->aggregate.distinct)
             continue;
-        if (call->count != 1 || call->aggregate.order_count ||
+        if (call->count != 1 || call->aggregate.order_count || !ignores_order(opt, call) ||
             call->traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) ||
             !collations_agree(call->collation, call->args[0]->collation))
             return (ScalarList){ 0 };

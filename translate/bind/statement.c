@@ -8,9 +8,10 @@ static ColList bind_row(Binder *binder, const Dml *dml, const Expr **input, DxlK
     const MdRelation *relation = dml->relation;
     ColList given = binder_input_columns(binder, input, dml->statement, dxl_ints(dml->statement, key));
     ColList live = { 0 };
+    uint32_t stored = dml_value_index(relation, relation->column_count);
     uint32_t listed = 0;
 
-    if (given.count == dml_value_index(relation, relation->column_count))
+    if (given.count == stored)
         return given;
     for (uint32_t place = 0; place < relation->column_count; place++) {
         if (relation->columns[place].attno < 0)
@@ -21,7 +22,7 @@ static ColList bind_row(Binder *binder, const Dml *dml, const Expr **input, DxlK
     }
     if (given.count != listed && dml->kind != DML_DELETE)
         dxl_raise(binder->opt->task, dml->statement, ERROR_INPUT, "%s lists %u columns, but %s has %u",
-                  dxl_key_name(key), given.count, relation->name, live.count);
+                  dxl_key_name(key), given.count, relation->name, stored);
     return given.count == listed ? live : given;
 }
 

@@ -1,5 +1,7 @@
 #include "executor/operators/window_frame.h"
 
+#include "naucrates/dxl/frame.h"
+
 #include <math.h>
 
 static EdgeKind read_edge_kind(const char *boundary)
@@ -19,10 +21,9 @@ static bool is_number(Oid type)
            type == TYPE_NUMERIC;
 }
 
-static FrameEdge read_edge(Builder *builder, Scope *input, const Frame *frame, const DxlNode *node,
-                           DxlKey boundary)
+static FrameEdge read_edge(Builder *builder, Scope *input, const Frame *frame, const DxlNode *node)
 {
-    FrameEdge edge = { read_edge_kind(dxl_text(node, boundary)) };
+    FrameEdge edge = { read_edge_kind(dxl_frame_boundary(node)) };
 
     if (edge.kind != EDGE_PRECEDING && edge.kind != EDGE_FOLLOWING)
         return edge;
@@ -65,16 +66,9 @@ Frame frame_build(Builder *builder, Scope *input, const DxlNode *key)
     else if (dxl_text_is(node, ATTR_ExclusionStrategy, "Ties"))
         frame.exclusion = EXCLUDE_TIES;
 
-    /* The trailing edge is the start, except in Greenplum 7's own dumps, which carry StartInRange. */
-    FrameEdge trailing =
-        read_edge(builder, input, &frame, dxl_find(node, DXL_TrailingEdge), ATTR_TrailingBoundary);
-    FrameEdge leading =
-        read_edge(builder, input, &frame, dxl_find(node, DXL_LeadingEdge), ATTR_LeadingBoundary);
-    bool swapped = trailing.kind == leading.kind ? dxl_attr(node, ATTR_StartInRange) != NULL
-                                                 : trailing.kind > leading.kind;
-
-    frame.start = swapped ? leading : trailing;
-    frame.end = swapped ? trailing : leading;
+    DxlFrameEdges edges = dxl_frame_edges(node);
+    frame.start = read_edge(builder, input, &frame, edges.start);
+    frame.end = read_edge(builder, input, &frame, edges.end);
     return frame;
 }
 

@@ -1,1 +1,1 @@
-naucrates_sources += files('minidump.c', 'node.c', 'reader.c', 'validate.c', 'value.c', 'vocabulary.c', 'writer.c')
+naucrates_sources += files('frame.c', 'minidump.c', 'node.c', 'reader.c', 'validate.c', 'value.c', 'vocabulary.c', 'writer.c')

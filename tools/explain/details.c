@@ -1,4 +1,5 @@
 /* The lines under each operator: its conditions, keys and outputs. */
+#include "naucrates/dxl/frame.h"
 #include "tools/explain/wording.h"
 
 /* Each says one child element in words, or returns NULL when there is nothing to say. */
@@ -94,11 +95,10 @@ static const char *say_limit(Phraser *phraser, const DxlNode *count)
 
 static const char *say_frame_edge(Phraser *phraser, const DxlNode *edge)
 {
-    const char *boundary =
-        dxl_text(edge, edge->tag == DXL_LeadingEdge ? ATTR_LeadingBoundary : ATTR_TrailingBoundary);
+    const char *boundary = dxl_frame_boundary(edge);
     const char *offset = say_scalars(phraser, edge);
 
-    if (!boundary || strcmp(boundary, "CurrentRow") == 0)
+    if (strcmp(boundary, "CurrentRow") == 0)
         return "CURRENT ROW";
     return arena_printf(phraser->arena, "%s %s", offset ? offset : "UNBOUNDED",
                         g_str_has_suffix(boundary, "Preceding") ? "PRECEDING" : "FOLLOWING");
@@ -110,17 +110,15 @@ static const char *say_frame(Phraser *phraser, const DxlNode *window_key)
                                                  { "Group", "GROUP" },
                                                  { "Ties", "TIES" } };
     const DxlNode *frame = dxl_find(window_key, DXL_WindowFrame);
-    const DxlNode *start = frame ? dxl_find(frame, DXL_TrailingEdge) : NULL;
-    const DxlNode *end = frame ? dxl_find(frame, DXL_LeadingEdge) : NULL;
     Text out = { .arena = phraser->arena };
 
-    if (!start || !end)
+    if (!frame)
         return NULL;
     text_append(&out, dxl_text_is(frame, ATTR_FrameSpec, "Row")      ? "ROWS"
                       : dxl_text_is(frame, ATTR_FrameSpec, "Groups") ? "GROUPS"
                                                                      : "RANGE");
-    text_printf(&out, " BETWEEN %s", say_frame_edge(phraser, start));
-    text_printf(&out, " AND %s", say_frame_edge(phraser, end));
+    text_printf(&out, " BETWEEN %s", say_frame_edge(phraser, dxl_frame_edges(frame).start));
+    text_printf(&out, " AND %s", say_frame_edge(phraser, dxl_frame_edges(frame).end));
     for (size_t i = 0; i < COUNT_OF(exclusions); i++) {
         if (dxl_text_is(frame, ATTR_ExclusionStrategy, exclusions[i][0]))
             text_printf(&out, " EXCLUDE %s", exclusions[i][1]);

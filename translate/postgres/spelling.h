@@ -16,7 +16,6 @@ typedef struct FrameWord {
     const char *word;
 } FrameWord;
 
-/* A frame trails from its start and leads to its end. */
 static const FrameWord FRAME_WORDS[] = {
     { ATTR_FrameSpec, FRAMEOPTION_ROWS, "Row" },
     { ATTR_FrameSpec, FRAMEOPTION_RANGE, "Range" },
@@ -24,12 +23,16 @@ static const FrameWord FRAME_WORDS[] = {
     { ATTR_ExclusionStrategy, FRAMEOPTION_EXCLUDE_CURRENT_ROW, "CurrentRow" },
     { ATTR_ExclusionStrategy, FRAMEOPTION_EXCLUDE_GROUP, "Group" },
     { ATTR_ExclusionStrategy, FRAMEOPTION_EXCLUDE_TIES, "Ties" },
-    { ATTR_TrailingBoundary, FRAMEOPTION_START_UNBOUNDED_PRECEDING, "UnboundedPreceding" },
-    { ATTR_TrailingBoundary, FRAMEOPTION_START_OFFSET_PRECEDING, "BoundedPreceding" },
-    { ATTR_TrailingBoundary, FRAMEOPTION_START_CURRENT_ROW, "CurrentRow" },
-    { ATTR_TrailingBoundary, FRAMEOPTION_START_OFFSET_FOLLOWING, "BoundedFollowing" },
-    { ATTR_LeadingBoundary, FRAMEOPTION_END_OFFSET_PRECEDING, "BoundedPreceding" },
-    { ATTR_LeadingBoundary, FRAMEOPTION_END_CURRENT_ROW, "CurrentRow" },
-    { ATTR_LeadingBoundary, FRAMEOPTION_END_OFFSET_FOLLOWING, "BoundedFollowing" },
-    { ATTR_LeadingBoundary, FRAMEOPTION_END_UNBOUNDED_FOLLOWING, "UnboundedFollowing" },
+};
+
+/* The option for a boundary at the start of a frame, and at its end. */
+static const struct {
+    int start, end;
+    const char *word;
+} FRAME_BOUNDARIES[] = {
+    { FRAMEOPTION_START_UNBOUNDED_PRECEDING, 0, "UnboundedPreceding" },
+    { FRAMEOPTION_START_OFFSET_PRECEDING, FRAMEOPTION_END_OFFSET_PRECEDING, "BoundedPreceding" },
+    { FRAMEOPTION_START_CURRENT_ROW, FRAMEOPTION_END_CURRENT_ROW, "CurrentRow" },
+    { FRAMEOPTION_START_OFFSET_FOLLOWING, FRAMEOPTION_END_OFFSET_FOLLOWING, "BoundedFollowing" },
+    { 0, FRAMEOPTION_END_UNBOUNDED_FOLLOWING, "UnboundedFollowing" },
 };

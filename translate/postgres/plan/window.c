@@ -2,6 +2,8 @@
 #include "translate/postgres/plan/builder.h"
 #include "translate/postgres/spelling.h"
 
+#include "naucrates/dxl/frame.h"
+
 Expr *window_call_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node)
 {
     List *filter = expressions_from_dxl(builder, scope, aggregate_part(node, "aggfilter"));
@@ -38,12 +40,17 @@ static Node *read_offset(Builder *builder, const DxlNode *edge)
 
 static void set_frame(Builder *builder, WindowAgg *window, const DxlNode *frame)
 {
-    const DxlNode *start = dxl_find(frame, DXL_TrailingEdge), *end = dxl_find(frame, DXL_LeadingEdge);
+    DxlFrameEdges edges = dxl_frame_edges(frame);
 
-    window->frameOptions = FRAMEOPTION_NONDEFAULT | FRAMEOPTION_BETWEEN | read_options(frame) |
-                           read_options(start) | read_options(end);
-    window->startOffset = read_offset(builder, start);
-    window->endOffset = read_offset(builder, end);
+    window->frameOptions = FRAMEOPTION_NONDEFAULT | FRAMEOPTION_BETWEEN | read_options(frame);
+    for (size_t i = 0; i < COUNT_OF(FRAME_BOUNDARIES); i++) {
+        if (strcmp(dxl_frame_boundary(edges.start), FRAME_BOUNDARIES[i].word) == 0)
+            window->frameOptions |= FRAME_BOUNDARIES[i].start;
+        if (strcmp(dxl_frame_boundary(edges.end), FRAME_BOUNDARIES[i].word) == 0)
+            window->frameOptions |= FRAME_BOUNDARIES[i].end;
+    }
+    window->startOffset = read_offset(builder, edges.start);
+    window->endOffset = read_offset(builder, edges.end);
     window->startInRangeFunc = dxl_oid(frame, ATTR_StartInRange);
     window->endInRangeFunc = dxl_oid(frame, ATTR_EndInRange);
     window->inRangeColl = dxl_oid(frame, ATTR_InRangeColl);

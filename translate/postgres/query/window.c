@@ -18,11 +18,16 @@ static void spell_option(Arena *arena, DxlNode *element, DxlKey key, int options
             dxl_set_text(arena, element, key, FRAME_WORDS[i].word);
 }
 
-static void add_edge(Level *level, DxlNode *frame, DxlTag tag, DxlKey key, int options, Node *offset)
+static void add_edge(Level *level, DxlNode *frame, DxlTag tag, const WindowClause *window, bool is_start)
 {
     DxlNode *edge = dxl_add_new(level->arena, frame, tag);
+    Node *offset = is_start ? window->startOffset : window->endOffset;
 
-    spell_option(level->arena, edge, key, options);
+    for (size_t i = 0; i < COUNT_OF(FRAME_BOUNDARIES); i++)
+        if (window->frameOptions & (is_start ? FRAME_BOUNDARIES[i].start : FRAME_BOUNDARIES[i].end))
+            dxl_set_text(level->arena, edge,
+                         tag == DXL_LeadingEdge ? ATTR_LeadingBoundary : ATTR_TrailingBoundary,
+                         FRAME_BOUNDARIES[i].word);
     if (offset)
         dxl_add(level->arena, edge,
                 expression_to_dxl(level, eval_const_expressions(level->statement->root, offset)));
@@ -32,18 +37,20 @@ static DxlNode *frame_to_dxl(Level *level, const WindowClause *window)
 {
     Arena *arena = level->arena;
     DxlNode *frame = dxl_new(arena, DXL_WindowFrame);
+    bool leads_with_start = level->statement->dialect >= DIALECT_GP7; /* see dxl_frame_edges() */
 
     spell_option(arena, frame, ATTR_FrameSpec, window->frameOptions);
     dxl_set_text(arena, frame, ATTR_ExclusionStrategy, "Nulls");
     spell_option(arena, frame, ATTR_ExclusionStrategy, window->frameOptions);
+    add_edge(level, frame, DXL_TrailingEdge, window, !leads_with_start);
+    add_edge(level, frame, DXL_LeadingEdge, window, leads_with_start);
+    if (!leads_with_start)
+        return frame;
     dxl_set_oid(arena, frame, ATTR_StartInRange, window->startInRangeFunc);
     dxl_set_oid(arena, frame, ATTR_EndInRange, window->endInRangeFunc);
     dxl_set_oid(arena, frame, ATTR_InRangeColl, window->inRangeColl);
     dxl_set_flag(arena, frame, ATTR_InRangeAsc, window->inRangeAsc);
     dxl_set_flag(arena, frame, ATTR_InRangeNullsFirst, window->inRangeNullsFirst);
-    add_edge(level, frame, DXL_TrailingEdge, ATTR_TrailingBoundary, window->frameOptions,
-             window->startOffset);
-    add_edge(level, frame, DXL_LeadingEdge, ATTR_LeadingBoundary, window->frameOptions, window->endOffset);
     return frame;
 }
 

@@ -1,8 +1,21 @@
 /* The minidump of a job's last optimization. */
 #include "gpos/text.h"
+#include "naucrates/partition/layout.h"
 #include "translate/config.h"
 #include "translate/job.h"
 #include "translate/redact.h"
+
+/* Whoever runs the plan routes rows by the partitions' constraints, which planning may not have read. */
+static void export_partition_bounds(MinkeJob *job, Minidump *dump)
+{
+    for (uint32_t i = 0; i < dump->metadata.count; i++) {
+        const DxlNode *object = dump->metadata.items[i];
+
+        if (object->tag == DXL_Relation)
+            partition_layout_listed(job->catalog, md_relation(job->catalog, dxl_mdid(object, ATTR_Mdid)));
+    }
+    catalog_export(job->catalog, &job->plan_arena, dump);
+}
 
 static Minidump whole_dump(MinkeJob *job)
 {
@@ -14,6 +27,8 @@ static Minidump whole_dump(MinkeJob *job)
     dump.metadata.capacity = dump.settings.capacity = 0;
     if (job->catalog && job->host.provider.fetch) {
         catalog_export(job->catalog, arena, &dump);
+        if (dump.plan)
+            export_partition_bounds(job, &dump);
         /* With those objects in it, the dump might be taken for another dialect. */
         vector_push(arena, &dump.settings, setting_new(arena, "dialect", dialect_name(dump.dialect)));
     }

@@ -101,9 +101,11 @@ static const SqlValue *tuple_keys(SelectorCursor *self, const PartitionNode *nod
 static void descend_by_values(SelectorCursor *self, const PartitionNode *node)
 {
     ValueSet values = selector_filter_values(plan_of(self)->filter, &self->cursor, node->keys[0].place);
+    /* Leaves that the catalog lists have constraints, and no remainders to look up. */
+    bool is_hashed = node->kind == PARTITION_HASH && !plan_of(self)->relation->partitions.count;
 
-    if (values.count == 1 && !values.has_null && value_range_is_point(values.ranges[0]) &&
-        node->kind == PARTITION_HASH && node->key_count == 1) {
+    if (values.count == 1 && !values.has_null && value_range_is_point(values.ranges[0]) && is_hashed &&
+        node->key_count == 1) {
         try_child(self, partition_find_child(&self->cursor.scratch, node, &values.ranges[0].low.value), NULL);
         return;
     }

@@ -158,7 +158,7 @@ static Builtin find(const char *name, const Oid *types, uint32_t count)
     static const Signature *const tables[] = { number_signatures, like_signatures,   time_signatures,
                                                field_signatures,  string_signatures, array_signatures,
                                                set_signatures,    regex_signatures,  template_signatures,
-                                               power_signatures };
+                                               power_signatures,  hash_signatures };
     int32_t outcomes = count == 2 ? comparison_outcomes(name) : 0;
 
     if (outcomes)

@@ -44,3 +44,5 @@ bool datum_position_from_dxl(Arena *arena, const DxlNode *node, double *position
 /* PostgreSQL's seeded hash of a non-NULL value, by which it routes rows to hash partitions. With seed 0 its
  * low half is the plain hash. Raises ERROR_UNSUPPORTED for arrays and for types that we do not know. */
 uint64_t datum_hash_extended(Arena *arena, SqlValue value, uint64_t seed);
+/* The same of a whole key, which may have NULLs. A partition holds one remainder of it. */
+uint64_t datum_hash_partition_key(Arena *arena, const SqlValue *key, uint32_t count);

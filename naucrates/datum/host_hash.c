@@ -3,6 +3,7 @@
 #include "naucrates/datum/calendar.h"
 #include "naucrates/datum/image.h"
 #include "naucrates/datum/numeric.h"
+#include "naucrates/datum/signature.h"
 
 #include <glib.h>
 #include <math.h>
@@ -134,3 +135,39 @@ uint32_t host_hash_for_statistics(SqlValue value, DatumEncoding encoding)
         return legacy_hash(value.bytes);
     return (uint32_t)hash_string(value, 0);
 }
+
+uint64_t datum_hash_partition_key(Arena *arena, const SqlValue *key, uint32_t count)
+{
+    /* PostgreSQL's seed and mixing step, so that rows land where it puts them. */
+    static const uint64_t SEED = 0x7A5B22367996DCFDU, STEP = 0x49A0F4DD15E5A8E3U;
+    uint64_t hash = 0;
+
+    for (uint32_t i = 0; i < count; i++)
+        if (!datum_is_null(key[i]))
+            hash ^= datum_hash_extended(arena, key[i], SEED) + STEP + (hash << 54) + (hash >> 7);
+    return hash;
+}
+
+/* The constraint of a hash partition. */
+BUILTIN(satisfies_hash_partition)
+{
+    enum { TABLE, MODULUS, REMAINDER, KEY };
+
+    if (datum_is_null(args[TABLE]) || datum_is_null(args[MODULUS]) || datum_is_null(args[REMAINDER]))
+        return datum_bool(false);
+    if (args[REMAINDER].integer < 0 || args[REMAINDER].integer >= args[MODULUS].integer)
+        gpos_raise(arena->task, ERROR_DATA,
+                   "a hash partition's remainder must be from 0 to below its modulus");
+
+    uint64_t hash = datum_hash_partition_key(arena, args + KEY, self->count - KEY);
+    return datum_bool(hash % (uint64_t)args[MODULUS].integer == (uint64_t)args[REMAINDER].integer);
+}
+
+const Signature hash_signatures[] = {
+    { "satisfies_hash_partition",
+      { TYPE_OID, TYPE_INT4, TYPE_INT4, ANY_SCALAR },
+      TYPE_BOOL,
+      satisfies_hash_partition,
+      LAX | FAILS | VARIADIC },
+    { 0 },
+};

@@ -49,7 +49,7 @@ typedef struct Signature {
 
 extern const Signature number_signatures[], string_signatures[], like_signatures[], regex_signatures[],
     time_signatures[], field_signatures[], template_signatures[], power_signatures[], array_signatures[],
-    set_signatures[];
+    set_signatures[], hash_signatures[];
 
 /* Bodies use few of their parameters. */
 #define BUILTIN(name)                                                                                       \

@@ -3,10 +3,6 @@
 
 #include <stdlib.h>
 
-/* PostgreSQL's seed and mixing step, so that rows land where it puts them. */
-static const uint64_t HASH_SEED = 0x7A5B22367996DCFDU;
-static const uint64_t HASH_STEP = 0x49A0F4DD15E5A8E3U;
-
 typedef VECTOR(const PartitionNode *) NodeList;
 
 PartitionKey partition_key_at(const MdRelation *relation, uint32_t place)
@@ -214,16 +210,6 @@ const PartitionLayout *partition_layout_finish(Arena *arena, PartitionNode *root
     return arena_copy(arena, &(PartitionLayout){ root, leaves.items, leaves.count }, sizeof(PartitionLayout));
 }
 
-static uint64_t hash_key(Arena *scratch, const SqlValue *key, uint32_t count)
-{
-    uint64_t hash = 0;
-
-    for (uint32_t i = 0; i < count; i++)
-        if (!datum_is_null(key[i]))
-            hash ^= datum_hash_extended(scratch, key[i], HASH_SEED) + HASH_STEP + (hash << 54) + (hash >> 7);
-    return hash;
-}
-
 static const PartitionNode *find_by_bounds(const PartitionNode *node, const SqlValue *key)
 {
     PartitionBound row = { key, node->key_count, .inclusive = true };
@@ -255,7 +241,8 @@ const PartitionNode *partition_find_child_from(Arena *scratch, const PartitionNo
         return child == NO_CHILD ? index->default_child : node->children.items[child];
     }
     if (node->kind == PARTITION_HASH)
-        return find_by_hash(node, index->sorted.count, hash_key(scratch, key, node->key_count));
+        return find_by_hash(node, index->sorted.count,
+                            datum_hash_partition_key(scratch, key, node->key_count));
 
     const PartitionNode *child = find_by_bounds(node, key);
     return child ? child : index->default_child;

@@ -4,6 +4,7 @@
 static bool computed_deliver(Memo *memo, Plan *plan)
 {
     const Expr *expr = plan_expr(plan);
+    ColId home = plan->requirement->distribution->home;
 
     plan->distribution =
         distribution_plain(memo->opt, memo->opt->settings->can.motions ? PLACED_UNIVERSAL : PLACED_SINGLE);
@@ -11,6 +12,8 @@ static bool computed_deliver(Memo *memo, Plan *plan)
         return true;
     if (!expr->row_count || (expr->row_count == 1 && expr->op == OP_VALUES))
         plan->order = plan->requirement->order;
+    if (!expr->row_count && home != NO_COLUMN) /* none of its rows is away from home */
+        plan->distribution.home = bitset_of(memo->opt->arena, home);
     plan->rewind = REWIND_STORED;
     return true;
 }

@@ -1,8 +1,10 @@
 with_minke = find_program('with-minke')
 python3 = find_program('python3')
+segment_runner = executable('segment_runner', 'segment_runner.c', dependencies: [tools, allocator])
 
 foreach host : postgres_hosts
-  environment = {'POSTGRES_BINDIR': host['bindir'], 'MINKE': minke.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
+  environment = {'POSTGRES_BINDIR': host['bindir'], 'MINKE': minke.full_path(), 'PYTHONDONTWRITEBYTECODE': '1',
+    'SEGMENT_RUNNER': segment_runner.full_path()}
   name = 'postgres-' + host['major']
   run = [host['module'].full_path(), python3.full_path()]
   needs = [minke, host['module']]
@@ -11,6 +13,8 @@ foreach host : postgres_hosts
     args: run + ['-m', 'unittest', 'test_interface', 'test_queries', 'test_safety', 'test_writes'])
   test(name + '-shared', with_minke, env: environment, depends: needs, workdir: meson.current_source_dir(),
     timeout: 300, suite: 'release', args: run + ['-m', 'unittest', 'test_shared'])
+  test(name + '-random', with_minke, env: environment, depends: needs + segment_runner,
+    workdir: meson.current_source_dir(), timeout: 300, args: run + ['-m', 'unittest', 'test_differences'])
   benchmark(name, with_minke, env: environment, depends: needs, timeout: 0,
     args: run + [files('workloads.py'), '--repeat', '2'])
 endforeach

@@ -1,0 +1,242 @@
+"""Runs random statements three ways: with PostgreSQL's planner, with Minke's, and as Minke's plan for segments.
+
+    with-minke MODULE differential.py [--first SEED] [--schemas N] [--statements N]
+
+MINKE names the command, and SEGMENT_RUNNER the program made of segment_runner.c.
+Each seed makes a schema, and statements for it. Most run under settings that make a losing plan win.
+A difference is shrunk and printed, and the exit status is then 1. Once it is mended it belongs in differences.sql.
+"""
+import argparse
+import collections
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from pieces import shrink
+from random_schema import RandomSchema
+from random_sql import RandomSql
+from segments import export_tables, read_rows
+from session import Session, SqlError, in_any_order, literal
+
+MOST_ROWS = 3000
+SHOWN_PER_CAUSE = 3  # for one schema
+TIMEOUT = "5s"
+# Whether a subquery's surplus rows are noticed depends on the order of evaluation. Unlike PostgreSQL, a cluster
+# rejects an UPDATE that joins a row to several.
+SURPLUS_ROWS = re.compile("more than one row|updates a row of .* more than once")
+# What Minke declines by name, as it may. A failure of the optimizer is not among it.
+REFUSAL = re.compile("correlated recursive or volatile CTE|construct that only PostgreSQL can run|"
+                     "volatile CTE with outer references|cannot evaluate HostExpr|reads the rows to be written twice|"
+                     "replicated table whose rows cannot be found")
+
+
+class Trial(NamedTuple):
+    sql: str
+    is_ordered: bool = False
+    target: str = None  # the table that it writes
+    settings: str = ""
+    segments: int = 3
+    dialect: str = "gp7"
+
+
+class Difference(NamedTuple):
+    way: str
+    cause: str  # an error's message without its numbers, or "wrong rows"
+    details: str
+
+
+def comparable(rows, trial):
+    """Of equal numbers such as 1.0 and 1.00, a group may show any."""
+    rows = [tuple(value and (value.rstrip("0").rstrip(".") if "." in value else value) for value in row)
+            for row in rows]
+    return rows if trial.is_ordered else in_any_order(rows)
+
+
+def surplus(rows, others):
+    return list((collections.Counter(rows) - collections.Counter(others)).elements())[:5]
+
+
+class Segments:
+    """Plans and runs minidumps over a folder of tables."""
+
+    def __init__(self, folder):
+        self.command = [os.environ["SEGMENT_RUNNER"], folder]
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def close(self):
+        self.process.communicate()
+
+    def run(self, minidump):
+        self.process.stdin.write(minidump.encode() + b"\0")
+        self.process.stdin.flush()
+        head = self.process.stdout.readline().split()
+        if not head:
+            self.close()
+            self.start()
+            raise SqlError("the runner crashed")
+        reply = self.process.stdout.read(int(head[1])).decode()
+        if head[0] != b"rows":
+            raise SqlError(reply)
+        return read_rows(reply)
+
+
+class Witnesses:
+    """The three ways to run a statement over the tables of one script."""
+
+    def __init__(self, script):
+        self.stock, self.session = Session(), Session()
+        self.schema = f"random_{os.getpid()}"
+        self.stock.run(f"SET minke.enable = off; CREATE SCHEMA {self.schema}")
+        for session in self.stock, self.session:
+            session.run(f"SET search_path = {self.schema}; SET statement_timeout = '{TIMEOUT}'")
+        self.stock.run(script)
+        self.scratch = tempfile.TemporaryDirectory()
+        self.segments = Segments(export_tables(self.stock, Path(self.scratch.name) / "tables"))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stock.run(f"DROP SCHEMA {self.schema} CASCADE")
+        self.stock.close()
+        self.session.close()
+        self.segments.close()
+        self.scratch.cleanup()
+
+    @staticmethod
+    def on_server(session, trial):
+        if not trial.target:
+            return session.run(trial.sql)
+        try:
+            return session.run(f"BEGIN; {trial.sql}; SET LOCAL minke.enable = off; TABLE {trial.target}")
+        finally:
+            session.run("ROLLBACK")
+
+    def in_postgres(self, trial):
+        return self.on_server(self.session, trial)
+
+    def on_segments(self, trial):
+        return self.segments.run(self.session.one(
+            f"SELECT public.minke_minidump({literal(trial.sql)}, {trial.segments}, '{trial.dialect}')"))
+
+    def expected(self, trial):
+        """None where PostgreSQL has no answer."""
+        try:
+            rows = self.on_server(self.stock, trial)
+        except SqlError:
+            return None
+        return comparable(rows, trial) if len(rows) <= MOST_ROWS else None
+
+    def difference(self, way, trial, expected):
+        self.session.run(f"SET minke.settings = {literal(trial.settings)}")
+        try:
+            rows = comparable(getattr(self, way)(trial), trial)
+        except SqlError as error:
+            return Difference(way, re.sub(r"\d+", "N", str(error)), str(error))
+        if rows != expected:
+            details = f"missing {surplus(expected, rows)}\nsurplus {surplus(rows, expected)}"
+            return Difference(way, "wrong rows", details)
+        return None
+
+    def compare(self, trial, expected):
+        return self.difference("in_postgres", trial, expected) or self.difference("on_segments", trial, expected)
+
+    def shrink(self, trial, tree, found):
+        def recurs(smaller):
+            expected = self.expected(smaller)
+            again = expected is not None and self.difference(found.way, smaller, expected)
+            return again if again and again.cause == found.cause else None
+
+        for simpler in {"settings": ""}, {"dialect": "gp7"}, {"segments": 3}:
+            if recurs(trial._replace(**simpler)):
+                trial = trial._replace(**simpler)
+        trial = trial._replace(sql=shrink(tree, lambda sql: recurs(trial._replace(sql=sql))))
+        return trial, recurs(trial) or found
+
+
+class Variations:
+    """Settings under which another plan wins."""
+
+    def __init__(self):
+        def words(*arguments):
+            return subprocess.check_output([os.environ["MINKE"], "settings", *arguments], text=True)
+
+        self.rules = words("--rules").split()
+        self.switches = re.findall(r"^enable_\w+", words(), re.M)
+
+    def draw(self, dice):
+        settings = [f"cost_noise_seed={dice.randint(1, 9999)}"] if dice.random() < 0.6 else []
+        if dice.random() < 0.25:
+            settings.append(f"disable_rule={dice.choice(self.rules)}")
+        if dice.random() < 0.3:
+            settings += [f"{switch}=off" for switch in dice.sample(self.switches, dice.randint(1, 4))]
+        if dice.random() < 0.1:
+            settings.append(dice.choice(["enable_table_scan=off", "enable_hash_join=off", "join_pair_budget=1"]))
+        return {"settings": ", ".join(settings), "segments": dice.choice([3, 3, 3, 2, 5])}
+
+
+def describe(seed, number, trial, difference):
+    comments = [f"seed {seed}, statement {number}, {difference.way}", *difference.details.splitlines(),
+                f"settings: {trial.settings}; {trial.segments} segments; {trial.dialect}"]
+    return "".join(f"-- {comment}\n" for comment in comments) + f"{trial.sql};\n"
+
+
+def try_schema(seed, options, variations, counts, reasons):
+    schema = RandomSchema(random.Random(seed))
+    shown = collections.Counter()
+    with Witnesses(schema.script) as witnesses:
+        for number in options.only or range(options.statements):
+            dice = random.Random(f"{seed} {number}")
+            tree, *traits = RandomSql(dice, schema.tables).statement()
+            trial = Trial(str(tree), *traits, **variations.draw(dice))
+            expected = witnesses.expected(trial)
+            difference = expected is not None and witnesses.compare(trial, expected)
+            if expected is None or difference and SURPLUS_ROWS.search(difference.cause):
+                counts["without an answer"] += 1
+            elif difference and REFUSAL.search(difference.cause):
+                counts["declined"] += 1
+                reasons[REFUSAL.search(difference.cause)[0]] += 1
+            elif difference:
+                counts["differ"] += 1
+                if shown[difference.cause] == SHOWN_PER_CAUSE:
+                    continue
+                shown[difference.cause] += 1
+                print(describe(seed, number, *witnesses.shrink(trial, tree, difference)), flush=True)
+            else:
+                counts["agree"] += 1
+                counts["of those with rows"] += bool(expected)
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--first", type=int, default=1, metavar="SEED")
+    parser.add_argument("--schemas", type=int, default=1, metavar="N")
+    parser.add_argument("--statements", type=int, default=250, metavar="N", help="for each schema")
+    parser.add_argument("--only", type=int, action="append", metavar="N", help="just the statement of this number")
+    parser.add_argument("--script", action="store_true", help="print the SQL that makes the first schema")
+    options = parser.parse_args(arguments)
+    if options.script:
+        print(RandomSchema(random.Random(options.first)).script, end="")
+        return 0
+
+    variations = Variations()
+    counts = collections.Counter({"agree": 0, "of those with rows": 0, "differ": 0})
+    reasons = collections.Counter()
+    for seed in range(options.first, options.first + options.schemas):
+        try_schema(seed, options, variations, counts, reasons)
+        print(f"-- after seed {seed}:", ", ".join(f"{count} {what}" for what, count in counts.items()), flush=True)
+    for reason, count in reasons.most_common():
+        print(f"-- {count} declined: {reason}")
+    return counts["differ"] > 0 or counts["agree"] == 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

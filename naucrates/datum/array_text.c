@@ -32,7 +32,7 @@ static const SqlValue *format_level(Text *out, const DatumArray *array, uint32_t
     text_append_char(out, '{');
     for (int32_t i = 0; array->count && i < array->lengths[level]; i++) {
         text_append(out, i ? "," : "");
-        if (level + 1 < array->dimensions)
+        if (level + 1 < array->dimensions && level + 1 < ARRAY_MAX_DIMENSIONS)
             item = format_level(out, array, level + 1, item, scratch);
         else
             format_item(out, *item++, scratch);

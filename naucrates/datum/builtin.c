@@ -186,11 +186,11 @@ static Builtin with_result(Builtin builtin, Oid result)
 
 Builtin builtin_operator(Oid oid, const char *name, Oid left, Oid right, Oid result)
 {
-    const Oid types[] = { left, right };
+    const Oid types[] = { left ? left : right, right };
 
     if (oid >= FIRST_USER_OID || !name)
         return (Builtin){ 0 };
-    return with_result(left ? find(name, types, 2) : find(name, types + 1, 1), result);
+    return with_result(find(name, types, left ? 2 : 1), result);
 }
 
 /* Skips a type's name, as it stands in "int48eq" or "date_pl_interval". */

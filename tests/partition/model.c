@@ -82,7 +82,7 @@ static void add_lists(Model *model, PartitionNode *node, SqlValueList values)
 
 static void divide(Model *model, PartitionNode *node, uint32_t level)
 {
-    if (level == model->options.levels)
+    if (level == model->options.levels || level == MOST_LEVELS)
         return;
     node->kind = model->kinds[level];
     node->keys = arena_copy(model->arena, &(PartitionKey){ level, model->types[level] }, sizeof *node->keys);

@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GPOS_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define GPOS_PRINTF(format_index) \
+    __attribute__((format(printf, format_index, format_index + 1), nonnull(format_index)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef enum ErrorKind {

@@ -122,3 +122,12 @@ TEST(a_query_too_wide_is_refused)
     assert_fails(job_of(nested_query(arena, join, 2000)), MINKE_PAST_LIMIT,
                  "a join has more than 2000 inputs");
 }
+
+TEST_EACH(an_ordinary_query_needs_little_stack, EXAMPLE_COUNT)
+{
+    MinkeJob *job = job_of(example_text(arena, EXAMPLES[row]));
+
+    test_on_thread(128 << 10, plan_and_dump, job);
+    ck_assert_msg(minke_error(job).status == MINKE_OK, "%s", minke_error(job).message);
+    minke_job_free(job);
+}

@@ -3,6 +3,8 @@
 #include "naucrates/dxl/writer.h"
 
 enum { MOST_MUTATIONS = 4, MOST_ATTEMPTS = 2000 };
+/* Columns and buckets outnumber all else, so only one in this many is a candidate. */
+enum { THINNING = 8 };
 
 typedef struct Mutating {
     Mutator mutator;
@@ -23,6 +25,8 @@ static void list_nodes(Mutator *mutator, const DxlNode *node)
 {
     if (node->tag == DXL_Query)
         mutator->first_of_query = mutator->nodes.count;
+    if ((node->tag == DXL_Column || node->tag == DXL_StatsBucket) && mutator_below(mutator, THINNING))
+        return;
     vector_push(mutator->arena, &mutator->nodes, (DxlNode *)node);
     for (uint32_t i = 0; i < node->children.count; i++)
         list_nodes(mutator, dxl_child(node, i));

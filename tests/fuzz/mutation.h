@@ -8,7 +8,7 @@
 typedef struct Mutator {
     Arena *arena;
     GRand *random;
-    VECTOR(DxlNode *) nodes; /* all of the dump; the query's come last */
+    VECTOR(DxlNode *) nodes; /* the candidates; the query's come last */
     uint32_t first_of_query;
 } Mutator;
 

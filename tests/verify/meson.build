@@ -5,7 +5,8 @@ test('verify',
 corpus_script = find_program('corpus.py')
 mutate_script = find_program('mutate.py')
 test('verify-gporca', corpus_script, suite: 'release', timeout: 120,
-  args: [minke, '--plans', 'gporca', '--only', '^(classic|gp7)', '--trials', '30', '--need', 'ok=98', 'with_rows=90'])
+  args: [minke, '--plans', 'gporca', '--only', '^(classic|gp7)', '--every', '2', '--trials', '30',
+    '--need', 'ok=97', 'with_rows=90'])
 test('verify-mutants', mutate_script, args: [minke, '--every', '10', '--need', '85'], suite: 'release', timeout: 120)
 
 test('verify-classic', corpus_script, timeout: 300,

@@ -4,7 +4,7 @@ from dxl_text import (BOOL, BPCHAR, DATE, FLOAT8, INT4, INT8, NUMERIC, TEXT, Col
                       operator, spell)
 from random_config import configuration
 from random_scalar import Rows, Scalars, Scope, call, draw_constant, projection
-from random_schema import GENERATE_SERIES, USER_COLUMNS, Table, routines, window_functions
+from random_schema import GENERATE_SERIES, SHIFTS, USER_COLUMNS, Table, routines, window_functions
 
 TRUE = constant(BOOL, True)
 
@@ -60,8 +60,11 @@ class Generator(Scalars):
             number, shared = dice.pick(self.ctes)
             columns = [self.new_column(column.type) for column in shared]
             return Rows(element("LogicalCTEConsumer", CTEId=number, Columns=numbers(columns)), columns)
-        descriptor, columns = self.describe(dice.pick(self.tables))
-        rows = Rows(element("LogicalGet", descriptor), columns[:USER_COLUMNS])
+        table = dice.pick(self.tables)
+        descriptor, columns = self.describe(table)
+        segment = columns[-1:] * (table.policy == "Hash" and self.host != "postgres" and dice.chance(5))
+        rows = Rows(element("LogicalForeignGet" if table.is_foreign else "LogicalGet", descriptor),
+                    columns[:USER_COLUMNS] + segment)
         return self.select(dice.part("where"), rows, Scope([], outer, -1)) if dice.chance(15) else rows
 
     def rows(self, dice, outer, depth, leaf_weight=22):
@@ -141,7 +144,9 @@ class Generator(Scalars):
         scope = scope._replace(columns=rows.columns)
         distinct_chance = dice.pick([0, 25, 90])
         calls = [self.aggregate(dice.part(n), scope, distinct_chance) for n in range(dice.roll(4) + (not keys))]
-        grouping = element("GroupingColumns", *(element("GroupingColumn", ColId=key.number) for key in keys))
+        constants = dice.some(scope.outer, 1, 1) if scope.outer and dice.chance(8) else []
+        grouping = element("GroupingColumns", *(element("GroupingColumn", ColId=key.number)
+                                                for key in keys + constants))
         return Rows(element("LogicalGroupBy", grouping, element("ProjList", *(projection(*pair) for pair in calls)),
                             rows.dxl), keys + [column for column, _ in calls])
 
@@ -152,8 +157,10 @@ class Generator(Scalars):
         inputs = [first] + [self.rows(dice.part(n), scope.outer, scope.depth) for n in range(1 + dice.chance(15))]
         supplied = [self.supply(dice.part(f"columns{n}"), rows, Scope(rows.columns, scope.outer, 0), types)
                     for n, rows in enumerate(inputs)]
-        columns = supplied[0][1]
-        return Rows(element(tag, declare(columns), *(rows.dxl for rows, _ in supplied), CastAcrossInputs=False,
+        columns, widens = supplied[0][1], INT4 in types and dice.chance(8)
+        if widens:
+            columns = [self.new_column(INT8) if column.type == INT4 else column for column in columns]
+        return Rows(element(tag, declare(columns), *(rows.dxl for rows, _ in supplied), CastAcrossInputs=widens,
                             InputColumns=";".join(spell(numbers(chosen)) for _, chosen in supplied)), columns)
 
     @staticmethod
@@ -181,6 +188,9 @@ class Generator(Scalars):
                 oid, type, arguments = self.aggregate_call(dice.part(n), scope._replace(columns=rows.columns))
                 if order and dice.chance(25):
                     frame = self.frame(dice)
+            elif dice.chance(20):
+                oid, type = dice.pick(list(SHIFTS.values())), INT4
+                arguments = [self.column(dice, Scope(rows.columns, [], 0), INT4)]
             else:
                 oid, type = dice.pick(list(window_functions(self.dialect).values())[::-1]), INT8
             specs.append(element("WindowSpec", self.sorting(dice, order) if order else "", frame,
@@ -195,17 +205,18 @@ class Generator(Scalars):
 
     @staticmethod
     def limited(rows, sorting, count, offset):
-        parts = [element(tag, "" if value is None else constant(INT8, value))
+        """The count and the offset are numbers, DXL or None."""
+        parts = [element(tag, constant(INT8, value) if isinstance(value, int) else value or "")
                  for tag, value in (("LimitCount", count), ("LimitOffset", offset))]
         return Rows(element("LogicalLimit", sorting, *parts, rows.dxl), rows.columns)
 
-    def limit(self, dice, rows, _):
-        return self.limited(rows, self.sorting(dice, dice.some(rows.columns, 0, 3)), dice.pick([1, 2, 3, 5, 0]),
-                            dice.weigh({None: 8, 1: 2}))
+    def limit(self, dice, rows, scope):
+        count = dice.pick([1, 2, 3, 5, 0, None, self.column(dice.part("count"), Scope(scope.outer, [], 0), INT8)])
+        return self.limited(rows, self.sorting(dice, dice.some(rows.columns, 0, 3)), count, dice.weigh({None: 8, 1: 2}))
 
     def insert(self, dice, depth):
         rows = self.rows(dice.part("rows"), [], depth)
-        table = dice.pick(self.tables)
+        table = dice.pick(self.tables[:3])
         rows, chosen = self.supply(dice.part("columns"), rows, Scope(rows.columns, [], 0),
                                    [type for _, _, type in table.columns[:USER_COLUMNS]])
         return element("LogicalInsert", self.describe(table)[0], rows.dxl, InsertColumns=numbers(chosen))
@@ -225,7 +236,7 @@ class Generator(Scalars):
         return element("LogicalCTAS", declare(columns), options, rows.dxl, InsertColumns=numbers(chosen), **common)
 
     def change(self, dice, depth, tag):
-        table = dice.pick(self.tables)
+        table = dice.pick(self.tables[:3])
         descriptor, stored = self.describe(table)
         old = stored[:USER_COLUMNS]
         rows = Rows(element("LogicalGet", descriptor), old)

@@ -2,7 +2,7 @@
 from typing import NamedTuple
 
 from dxl_text import INT4, INT8, SIGNS, compare, element, ident, is_in, mdid, operator
-from random_schema import AGGREGATES, ARITHMETIC, LAX, NARROW, STRICT, VOLATILE, WIDEN, literal
+from random_schema import AGGREGATES, ARITHMETIC, LAX, LAX_TEST, NARROW, STRICT, USER_EQUALS, VOLATILE, WIDEN, literal
 
 
 class Rows(NamedTuple):
@@ -30,6 +30,13 @@ def call(oid, *arguments, returns_set=False):
 
 def draw_sign(dice):
     return SIGNS[dice.roll(len(SIGNS), [60, 8, 8, 8, 8, 8])]
+
+
+def draw_operator(dice, sign, left_type, right_type):
+    """Its name and oid. It may be a user's in place of the one asked for."""
+    unusual = left_type == right_type == INT4
+    return dice.weigh({(sign, operator(sign, left_type, right_type)): 92, ("|=|", USER_EQUALS): 5 * unusual,
+                       ("<?>", LAX_TEST): 3 * unusual})
 
 
 def draw_constant(dice, type, tag="ConstValue"):
@@ -99,7 +106,8 @@ class Scalars:
         if dice.chance(5):
             return element("Not", element("IsDistinctFrom", first, second,
                                           OperatorMdid=mdid(operator("=", first_type, second_type))))
-        return compare(draw_sign(dice), first, second, first_type, second_type)
+        sign, oid = draw_operator(dice, draw_sign(dice), first_type, second_type)
+        return element("Comparison", first, second, ComparisonOperator=sign, OperatorMdid=mdid(oid))
 
     def predicate(self, dice, scope, nesting=0):
         def part(name):
@@ -154,8 +162,9 @@ class Scalars:
         rows, inner = self.subquery(dice, scope)
         rows, (result,) = self.supply(dice.part("result"), rows, inner, [type])
         sign, tag = dice.weigh({("=", "Any"): 6, ("<>", "All"): 2, ("<", "Any"): 1, (">=", "All"): 1, ("=", "All"): 1})
+        sign, oid = draw_operator(dice, sign, type, type)
         return element("Subquery" + tag, self.value(dice.part("left"), scope.deeper(), type), rows.dxl,
-                       OperatorName=sign, OperatorMdid=mdid(operator(sign, type, type)), ColId=result.number)
+                       OperatorName=sign, OperatorMdid=mdid(oid), ColId=result.number)
 
     def scalar_subquery(self, dice, scope, type):
         rows, inner = self.subquery(dice, scope)

@@ -14,7 +14,9 @@ AGGREGATES = {("count", None): (2803, INT8), ("count", INT4): (2147, INT8), ("su
               ("sum", NUMERIC): (2114, NUMERIC), ("min", FLOAT8): (2136, FLOAT8)}
 GENERATE_SERIES, WIDEN, NARROW = 1067, 481, 480
 STRICT, LAX, VOLATILE = 30001, 30002, 30003  # a user's functions of an int4
-BTREE_FAMILY, HASH_FAMILY, LEGACY_FAMILY = 1976, 1977, 7100
+USER_EQUALS, LAX_TEST = 30011, 30012  # a user's operators on int4
+BTREE_FAMILY, HASH_FAMILY, LEGACY_FAMILY, USER_FAMILY = 1976, 1977, 7100, 30021
+SHIFTS = {"lag": 3106, "lead": 3109, "first_value": 3112}
 
 
 def literal(type, n, tag="ConstValue"):
@@ -41,7 +43,8 @@ class Table:
         single = "CoordinatorOnly" if dialect == "gp7" else "MasterOnly"
         self.policy = dice.weigh({"Hash": 60, "Random": 15, "Replicated": 18, single: 7})
         self.distribution = dice.some([0, 1, 2, 3, 4], 1, 2) if dice.chance(45) else [0]
-        self.is_legacy = dialect != "classic" and 4 not in self.distribution and dice.chance(8)
+        has_families = dialect != "classic" and max(self.distribution) < 3
+        self.family = dice.weigh({None: 88, LEGACY_FAMILY: 8, USER_FAMILY: 4}) if has_families else None
         self.storage = dice.weigh({"Heap": 8, "AppendOnly, Row-oriented": 1, "AppendOnly, Column-oriented": 1})
         self.rows = dice.pick([1000, 1, 30, 100000, 50000000])
         self.distinct = [dice.pick([None, 1, 3, self.rows]) for _ in range(3)]
@@ -52,6 +55,10 @@ class Table:
         self.has_trigger = dialect != "gp7" and dice.chance(10)
         self.choose_partitions(dice.part("partitions"))
         self.indexes = [self.choose_index(dice.part(n)) for n in range(dice.weigh({0: 5, 1: 3, 2: 2}))]
+        self.is_mixed = bool(self.partition_keys) and self.policy == "Hash" and dice.chance(6)
+        self.is_foreign = dialect == "gp7" and number == 3 and not self.partition_keys and dice.chance(30)
+        if self.is_foreign:
+            self.storage, self.policy, self.indexes = "Foreign", dice.pick(["Random", single, "Universal"]), []
 
     def choose_partitions(self, dice):
         levels = dice.weigh({0: 65, 1: 27, 2: 8}) if self.policy in ("Hash", "Random") else 0
@@ -106,10 +113,10 @@ class Table:
         keys = [list(dict.fromkeys(self.key + self.partition_keys))] if self.key else []
         keys += [] if self.partition_keys else [[6, 5]]
         is_hashed = self.policy == "Hash"
-        families = [element("DistrOpfamily", Mdid=mdid(LEGACY_FAMILY))] * len(self.distribution)
+        families = [element("DistrOpfamily", Mdid=mdid(self.family))] * len(self.distribution)
         return element("Relation", element("Columns", *columns), *children,
-                       element("DistrOpfamilies", *families) * (is_hashed and self.is_legacy), Mdid=identity, Name=name,
-                       IsTemporary=False, StorageType=self.storage, DistributionPolicy=self.policy,
+                       element("DistrOpfamilies", *families) * (is_hashed and bool(self.family)), Mdid=identity,
+                       Name=name, IsTemporary=False, StorageType=self.storage, DistributionPolicy=self.policy,
                        Keys=";".join(spell(self.places(key)) for key in keys) or None,
                        DistributionColumns=self.places(self.distribution) if is_hashed else None, **attributes)
 
@@ -168,7 +175,8 @@ class Table:
         elif self.partition_keys:
             parts.append(self.part_constraint())
         objects.append(self.relation(self.mdid, self.name, *parts, PartitionTypes=self.partition_kinds or None,
-                                     PartitionColumns=self.places(self.partition_keys) or None))
+                                     PartitionColumns=self.places(self.partition_keys) or None,
+                                     ConvertHashToRandom=self.is_mixed or None))
         return "".join(objects + self.statistics())
 
 
@@ -183,12 +191,23 @@ def function(oid, name, result, returns_set=False, strict=True, stability="Immut
                    ReturnsSet=returns_set, Stability=stability, IsStrict=strict)
 
 
+def user_operator(oid, name, comparison, body, *parts):
+    types = [element(tag, Mdid=mdid(type)) for tag, type in (("LeftType", INT4), ("RightType", INT4),
+                                                             ("ResultType", BOOL), ("OpFunc", body))]
+    return element("GPDBScalarOp", *types, *parts, Mdid=mdid(oid), Name=name, ComparisonType=comparison,
+                   ReturnsNullOnNullInput=body == STRICT)
+
+
 def routines(dialect):
     """Those that queries use, besides the comparisons that every catalog has."""
     objects = [function(GENERATE_SERIES, "generate_series", INT4, returns_set=True), function(WIDEN, "int8", INT8),
                function(NARROW, "int4", INT4), function(STRICT, "strict", INT4, stability="Stable"),
                function(LAX, "lax", INT4, strict=False), function(VOLATILE, "volatile", INT4, stability="Volatile")]
     objects += [function(oid, name, INT8, strict=False) for name, oid in window_functions(dialect).items()]
+    objects += [function(oid, name, INT4, strict=False) for name, oid in SHIFTS.items()]
+    objects += [user_operator(USER_EQUALS, "|=|", "Eq", STRICT, element("Commutator", Mdid=mdid(USER_EQUALS)),
+                              element("HashOpfamily", Mdid=mdid(USER_FAMILY)) * (dialect != "classic")),
+                user_operator(LAX_TEST, "<?>", "Other", LAX)]
     for type, operators in ARITHMETIC.items():
         types = [element(tag, Mdid=mdid(type)) for tag in ("LeftType", "RightType", "ResultType")]
         objects += [element("GPDBScalarOp", *types, Mdid=mdid(oid), Name=sign, ComparisonType="Other",

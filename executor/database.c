@@ -89,6 +89,11 @@ bool table_find_leaf(Arena *arena, const Table *table, const SqlValue *values, u
     return node || !table->layout;
 }
 
+const char *table_describe_miss(Arena *arena, const Table *table, const SqlValue *values)
+{
+    return partition_describe_miss(table->placement->router, arena, values);
+}
+
 static int32_t home_segment(const Table *table, const SqlValue *values, uint32_t leaf)
 {
     DxlInts places = table->relation->distribution_columns;

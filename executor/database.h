@@ -51,6 +51,8 @@ void table_insert_in(Arena *arena, Table *table, const SqlValue *values, uint32_
 
 /* The steps of table_insert(), for DML, where the plan chooses the segment. */
 bool table_find_leaf(Arena *arena, const Table *table, const SqlValue *values, uint32_t *leaf);
+/* After table_insert() or table_find_leaf() failed: a message that shows the row's key. */
+const char *table_describe_miss(Arena *arena, const Table *table, const SqlValue *values);
 bool table_accepts_on(const Table *table, const SqlValue *values, uint32_t leaf, int32_t segment);
 void table_insert_at(Arena *arena, Table *table, const SqlValue *values, uint32_t leaf, int32_t segment);
 

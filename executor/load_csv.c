@@ -192,7 +192,7 @@ static void read_record(Load *load)
     }
     load->parsing = NULL;
     if (!table_insert(load->arena, load->table, load->row))
-        fail(load, reader->line, "no partition of \"%s\" accepts this row%s", relation->name,
+        fail(load, reader->line, "%s%s", table_describe_miss(load->arena, load->table, load->row),
              relation->partitions.count ? "" : "; a layout file can give the real bounds");
 }
 

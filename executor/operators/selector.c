@@ -130,8 +130,12 @@ static void descend(SelectorCursor *self, const PartitionNode *node)
     } else if (level.equal_to.count && node->key_count == 1) {
         for (uint32_t i = 0; i < level.equal_to.count; i++) {
             SqlValue key = cursor_eval(&self->cursor, level.equal_to.items[i]);
+            const PartitionNode *child = partition_find_child(&self->cursor.scratch, node, &key);
 
-            try_child(self, partition_find_child(&self->cursor.scratch, node, &key), level.filter);
+            if (!child && plan->routes_rows && level.equal_to.count == 1)
+                gpos_raise(&self->cursor.worker->task, ERROR_DATA, "%s",
+                           partition_describe_key(&self->cursor.scratch, plan->relation, node, &key));
+            try_child(self, child, level.filter);
         }
     } else {
         for (uint32_t i = 0; i < node->children.count; i++)

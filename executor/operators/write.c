@@ -161,8 +161,8 @@ static void apply_change(Application *self, const Change *change)
     uint32_t leaf;
 
     if (!table_find_leaf(self->arena, self->after, change->values, &leaf))
-        gpos_raise(self->arena->task, ERROR_DATA, "no partition of \"%s\" accepts the row",
-                   self->after->relation->name);
+        gpos_raise(self->arena->task, ERROR_DATA, "%s",
+                   table_describe_miss(self->arena, self->after, change->values));
     if (change->deletes && !delete_row(self, change, leaf))
         return;
     if (change->inserts)

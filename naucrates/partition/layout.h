@@ -97,6 +97,8 @@ PartitionRouter *partition_router_new(ScalarPool *pool, const MdRelation *relati
 const PartitionNode *partition_try_route(PartitionRouter *router, Arena *scratch, const SqlValue *row);
 /* The same, but raises ERROR_DATA, showing the key, when none fits. */
 const PartitionNode *partition_route(PartitionRouter *router, Arena *scratch, const SqlValue *row);
-
-/* For each place of a leaf, the place of the root's column of that name; -1 for a dropped column. */
-const int32_t *partition_column_map(Arena *arena, const MdRelation *root, const MdRelation *leaf);
+/* That error's message, for the row that the router last found no leaf for. */
+const char *partition_describe_miss(const PartitionRouter *router, Arena *scratch, const SqlValue *row);
+/* The same for values of a node's keys that no child holds. */
+const char *partition_describe_key(Arena *scratch, const MdRelation *relation, const PartitionNode *node,
+                                   const SqlValue *key_values);

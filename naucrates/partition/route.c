@@ -3,8 +3,6 @@
 #include "naucrates/scalar/dxl.h"
 #include "naucrates/scalar/format.h"
 
-#include <stdlib.h>
-
 enum { HINTED_DEPTH = 8, KEYS_ON_STACK = 8 };
 
 typedef struct KeyExpression {
@@ -127,46 +125,38 @@ const PartitionNode *partition_try_route(PartitionRouter *router, Arena *scratch
     return node;
 }
 
-const PartitionNode *partition_route(PartitionRouter *router, Arena *scratch, const SqlValue *row)
+const char *partition_describe_key(Arena *scratch, const MdRelation *relation, const PartitionNode *node,
+                                   const SqlValue *key_values)
 {
-    const PartitionNode *leaf = partition_try_route(router, scratch, row), *node = router->dead_end;
     Text names = { .arena = scratch }, values = { .arena = scratch };
 
-    if (leaf)
-        return leaf;
     for (uint32_t i = 0; i < node->key_count; i++) {
         const PartitionKey *key = &node->keys[i];
 
         text_printf(&names, "%s%s", i ? ", " : "",
-                    key->expression ? "expression" : router->relation->columns[key->place].name);
+                    key->expression ? "expression" : relation->columns[key->place].name);
         text_append(&values, i ? ", " : "");
-        scalar_format_value(&values, key_value(router, scratch, key, row));
+        scalar_format_value(&values, key_values[i]);
     }
-    gpos_raise(scratch->task, ERROR_DATA, "no partition of %s holds the key (%s) = (%s)", node->name,
-               text_string(&names), text_string(&values));
+    return arena_printf(scratch, "no partition of %s holds the key (%s) = (%s)", node->name,
+                        text_string(&names), text_string(&values));
 }
 
-static int by_name(const void *a, const void *b)
+const char *partition_describe_miss(const PartitionRouter *router, Arena *scratch, const SqlValue *row)
 {
-    return strcmp((*(const MdColumn *const *)a)->name, (*(const MdColumn *const *)b)->name);
+    const PartitionNode *node = router->dead_end;
+    SqlValue *key = ARENA_ARRAY(scratch, SqlValue, node->key_count);
+
+    for (uint32_t i = 0; i < node->key_count; i++)
+        key[i] = key_value(router, scratch, &node->keys[i], row);
+    return partition_describe_key(scratch, router->relation, node, key);
 }
 
-const int32_t *partition_column_map(Arena *arena, const MdRelation *root, const MdRelation *leaf)
+const PartitionNode *partition_route(PartitionRouter *router, Arena *scratch, const SqlValue *row)
 {
-    const MdColumn **sorted = ARENA_ARRAY(arena, const MdColumn *, root->column_count);
-    int32_t *map = ARENA_ARRAY(arena, int32_t, leaf->column_count);
-    size_t count = 0;
+    const PartitionNode *leaf = partition_try_route(router, scratch, row);
 
-    for (uint32_t place = 0; place < root->column_count; place++)
-        if (!root->columns[place].dropped)
-            sorted[count++] = &root->columns[place];
-    qsort(sorted, count, sizeof *sorted, by_name);
-    for (uint32_t place = 0; place < leaf->column_count; place++) {
-        const MdColumn *column = &leaf->columns[place];
-        const MdColumn **found =
-            column->dropped ? NULL : bsearch(&column, sorted, count, sizeof *sorted, by_name);
-
-        map[place] = found ? (int32_t)(*found - root->columns) : -1;
-    }
-    return map;
+    if (!leaf)
+        gpos_raise(scratch->task, ERROR_DATA, "%s", partition_describe_miss(router, scratch, row));
+    return leaf;
 }

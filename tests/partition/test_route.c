@@ -69,17 +69,6 @@ TEST(a_row_that_fits_no_partition_shows_its_key)
                   ERROR_DATA, "no partition of a holds the key (k1) = (NULL)");
 }
 
-TEST(a_leaf_maps_its_columns_by_name)
-{
-    Model *model = model_new(arena, 0, (ModelOptions){ 1, .listed = true });
-    const MdRelation *root = model->scan.relation;
-    const int32_t expected[] = { -1, 3, 2, 1, 0 };
-
-    ck_assert_mem_eq(
-        partition_column_map(arena, root, md_relation(model->pool.catalog, root->partitions.items[0])),
-        expected, sizeof expected);
-}
-
 TEST(a_layout_file_may_be_saved_in_any_usual_way)
 {
     Model *model = model_of_layout(arena, TYPE_INT4, 0,

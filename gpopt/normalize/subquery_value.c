@@ -215,6 +215,8 @@ static const Scalar *join_subquery(Optimizer *opt, const Expr **input, const Sca
         (test && test->traits & (TRAIT_VOLATILE | TRAIT_RETURNS_SET)))
         return NULL;
 
+    if (test && has_exactly_one_row(body))
+        return join_single_row(opt, input, body, test);
     switch (subquery->kind) {
     case SUBQUERY_SCALAR:
         if (expr_has_at_most_one_row(body))

@@ -37,7 +37,8 @@ static const Expr *join_conjunct(Optimizer *opt, const Expr *input, const Scalar
     } else {
         ValueContext operand = { .hidden = body->props.outputs };
 
-        if (test->traits & (TRAIT_VOLATILE | TRAIT_RETURNS_SET))
+        /* A test of one row is joined as a value, which needs no domain. */
+        if (test->traits & (TRAIT_VOLATILE | TRAIT_RETURNS_SET) || (correlated && has_exactly_one_row(body)))
             return NULL;
         test = unnest_values(opt, &input, test, operand);
         if (scalar->subquery->kind == SUBQUERY_ALL) {

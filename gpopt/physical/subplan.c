@@ -2,9 +2,13 @@
 
 void plan_settle_placement(Plan *plan)
 {
+    Operator op = plan_expr(plan)->op;
     unsigned traits = plan_expr(plan)->props.own_traits;
     Placement *placement = &plan->distribution.placement;
 
+    /* Any other has this trait from a subquery, whose own plan says whether its copies agree. */
+    if (op != OP_LIMIT && op != OP_WINDOW && op != OP_GROUP_BY)
+        traits &= ~(unsigned)TRAIT_ORDER_DEPENDENT;
     if (*placement == PLACED_UNIVERSAL && traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY))
         *placement =
             plan->requirement->distribution->kind == GOAL_REPLICATED ? PLACED_REPLICATED : PLACED_SINGLE;

@@ -182,6 +182,14 @@ static const MdAggregate *builtin_aggregate(Arena *arena, Oid oid)
     return NULL;
 }
 
+bool md_builtin_adds_exactly(Oid aggregate)
+{
+    for (size_t i = 0; aggregate && i < COUNT_OF(types); i++)
+        if (types[i].sum == aggregate || types[i].avg == aggregate)
+            return types[i].oid != TYPE_FLOAT4 && types[i].oid != TYPE_FLOAT8;
+    return false;
+}
+
 static const MdFunction *builtin_function(Arena *arena, Oid oid)
 {
     if (oid == ROW_NUMBER || oid == CLASSIC_ROW_NUMBER)

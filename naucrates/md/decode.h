@@ -35,6 +35,8 @@ Comparison md_comparison_of(const DxlNode *node); /* by its ComparisonType */
 
 /* The Md struct for an object that every host has, or NULL. */
 const void *md_builtin(Arena *arena, DxlTag tag, Mdid mdid);
+/* Is it a sum or an average that rounds nothing on the way, so that any order of its input will do? */
+bool md_builtin_adds_exactly(Oid aggregate);
 /* The built-in default operator that compares these types in this way, or 0. */
 Oid md_builtin_comparison(Oid left, Oid right, Comparison comparison);
 

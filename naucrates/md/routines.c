@@ -113,8 +113,8 @@ const void *md_decode_aggregate(Arena *arena, Catalog *catalog, const DxlNode *n
         .splittable = dxl_flag_or(node, ATTR_IsSplittable, true),
         .hashable = dxl_flag_or(node, ATTR_HashAggCapable, true),
         .ordered = dxl_flag(node, ATTR_IsOrdered),
-        .replica_safe =
-            dxl_flag(node, ATTR_IsRepSafe) || md_builtin(arena, DXL_GPDBAgg, dxl_mdid(node, ATTR_Mdid)),
+        .replica_safe = dxl_flag(node, ATTR_IsRepSafe) || md_builtin_adds_exactly(dxl_oid(node, ATTR_Mdid)) ||
+                        md_builtin(arena, DXL_GPDBAgg, dxl_mdid(node, ATTR_Mdid)),
     };
 
     (void)catalog;

@@ -160,7 +160,7 @@ class Table:
         default = "" if self.dialect == "gp7" else element("DefaultValue")
         columns = [element("Column", default, Name=field.name, Attno=field.attno, Mdid=mdid(field.type), ColWidth=4,
                            Nullable=field.is_nullable, IsDropped=field.is_dropped,
-                           Collation=field.collation and mdid(field.collation)) for field in self.fields]
+                           Collation=field.collation) for field in self.fields]
         families = element("DistrOpfamilies", links(DistrOpfamily=self.family) * len(self.distribution)) \
             if self.family else ""
         is_foreign = storage == "Foreign"

@@ -23,7 +23,7 @@ class Value(NamedTuple):
 
 
 def column(number, name, type, table="", collation=None):
-    dxl = element("Ident", ColId=number, ColName=name, TypeMdid=mdid(type), Collation=collation and mdid(collation))
+    dxl = element("Ident", ColId=number, ColName=name, TypeMdid=mdid(type), Collation=collation)
     return Value(dxl, type, name, number, table, collation)
 
 
@@ -48,8 +48,7 @@ def comparison(sign, left, right):
     """The attributes that name the operator."""
     if sign not in OPERATORS.get((left.type, right.type), ()):
         raise CaseError(f"no {sign} between the types {left.type} and {right.type}")
-    collation = left.collation or right.collation
-    return dict(OperatorMdid=mdid(OPERATORS[left.type, right.type][sign]), Collation=collation and mdid(collation))
+    return dict(OperatorMdid=mdid(OPERATORS[left.type, right.type][sign]), Collation=left.collation or right.collation)
 
 
 def compare(sign, left, right):
@@ -206,7 +205,7 @@ class Scalars:
         compared = cast(key, TEXT) if key.type == VARCHAR else key
         return element("SortingColumn", ColId=key.number, SortOperatorName=sign, SortNullsFirst=nulls == "nulls first",
                        SortOperatorMdid=comparison(sign, compared, compared)["OperatorMdid"],
-                       Collation=key.collation and mdid(key.collation))
+                       Collation=key.collation)
 
     def order(self):
         return element("SortingColumnList", *self.tokens.several(self.sort_key) if self.tokens.take("order by") else [])

@@ -31,7 +31,7 @@ subdir('translate/postgres')
 with_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
 if with_tools
   subdir('tools')
-  minke = executable('minke', command_sources, dependencies: [tools, allocator], install: true)
+  minke = executable('minke', command_sources, dependencies: command_dependencies, install: true)
   programs = [minke]
   if with_server
     minke_server = executable('minke-server', server_sources, dependencies: [mirror, microhttpd, allocator],

@@ -57,6 +57,16 @@ command_sources = files(
 
 microhttpd = dependency('libmicrohttpd', version: '>= 0.9.74', include_type: 'system', required: get_option('server'))
 libpq = dependency('libpq', version: '>= 14', include_type: 'system', required: get_option('server'))
+
+# The command takes only libpq's header, and loads the library if it is asked for a database.
+command_dependencies = [tools, allocator]
+if libpq.found()
+  command_sources += files('command/libpq.c', 'command/remote.c', 'mirror/link.c')
+  command_dependencies += [libpq.partial_dependency(compile_args: true, includes: true), dependency('dl')]
+else
+  command_sources += files('command/remote_absent.c')
+endif
+
 examples = files(
   '../data/minidumps/orders_by_date.mdp',
   '../data/minidumps/top_customers.mdp',

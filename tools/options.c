@@ -99,8 +99,11 @@ char **options_parse(Session *session, const Usage *usage, char **arguments)
     g_option_context_parse(parser, &count, &arguments, &fault);
     g_option_context_free(parser);
     if (fault) {
-        const char *message = session_own(session, g_strdup(fault->message), g_free);
+        char *message = session_own(session, g_strdup(fault->message), g_free);
 
+        /* An unknown option is quoted whole, and its value may be a password. */
+        if (fault->code == G_OPTION_ERROR_UNKNOWN_OPTION)
+            message[strcspn(message, "=")] = '\0';
         g_error_free(fault);
         gpos_raise(&session->task, ERROR_INPUT, "%s; see '%s --help'", message, usage->program);
     }

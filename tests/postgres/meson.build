@@ -15,6 +15,10 @@ foreach host : postgres_hosts
     timeout: 300, suite: 'release', args: run + ['-m', 'unittest', 'test_shared'])
   test(name + '-random', with_minke, env: environment, depends: needs + segment_runner,
     workdir: meson.current_source_dir(), timeout: 300, args: run + ['-m', 'unittest', 'test_differences'])
+  if libpq.found()
+    test(name + '-command', with_minke, env: environment, depends: needs, workdir: meson.current_source_dir(),
+      timeout: 300, args: run + ['-m', 'unittest', 'test_command', 'test_examples'])
+  endif
   benchmark(name, with_minke, env: environment, depends: needs, timeout: 0,
     args: run + [files('workloads.py'), '--repeat', '2'])
 endforeach

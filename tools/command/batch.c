@@ -154,6 +154,8 @@ void batch_run(Invocation *invocation, const Batch *batch)
     Runner runner = { .batch = batch, .settings = invocation->settings };
     GThread *helpers[MAX_JOBS];
 
+    if (invocation->sql)
+        vector_push(&session->arena, &runner.paths, "--sql");
     for (char **path = invocation->operands; *path; path++)
         add_operand(session, &runner, *path);
     if (!runner.paths.count)

@@ -20,5 +20,6 @@ typedef struct Batch {
 #define OPTION_JOBS(batch) \
     OPTION_TEXT("jobs", 'j', &(batch).jobs, "N", "work on N files at once; one per core by default")
 
-/* Works on the invocation's operands. A folder stands for the *.mdp files at any depth in it, sorted. */
+/* Works on the invocation's operands. A folder stands for the *.mdp files at any depth in it, sorted.
+ * With --sql there is one piece of work, which has that for its path. */
 void batch_run(Invocation *invocation, const Batch *batch);

@@ -41,6 +41,11 @@ void invocation_parse(Invocation *invocation, const GOptionEntry *options)
                     .tables = { options, *command->operands ? common : NULL } };
 
     invocation->operands = options_parse(session, &usage, invocation->arguments);
+    if (invocation->sql && !invocation->conninfo)
+        gpos_raise(&session->task, ERROR_INPUT, "--sql needs --db");
+    if (invocation->sql && invocation->operands[0])
+        gpos_raise(&session->task, ERROR_INPUT,
+                   "--sql takes the place of FILE; put quotes around each value");
     invocation->threads = option_number(session, "--threads", threads, 1, MAX_THREADS, 0);
     assign(invocation, "segments", segments);
     assign(invocation, "threads", threads);
@@ -50,11 +55,21 @@ void invocation_parse(Invocation *invocation, const GOptionEntry *options)
     session_configure(session, invocation->settings);
 }
 
+void invocation_require_sql_with_db(Invocation *invocation)
+{
+    if (invocation->conninfo && !invocation->sql)
+        gpos_raise(&invocation->session->task, ERROR_INPUT, "--db needs --sql");
+}
+
 void invocation_load(Invocation *invocation)
 {
-    if (!invocation->operands[0])
+    if (!invocation->operands[0] && !invocation->sql)
         gpos_raise(&invocation->session->task, ERROR_INPUT, "no input file; see 'minke %s --help'",
                    invocation->command->name);
+    if (invocation->conninfo)
+        invocation->remote = remote_open(invocation->session, invocation->conninfo);
+    if (invocation->sql)
+        remote_add_query(invocation->remote, invocation->sql);
     for (char **path = invocation->operands; *path; path++)
         session_add_file(invocation->session, *path);
 }
@@ -158,6 +173,7 @@ ExitStatus exit_status_of(ErrorKind kind)
     case ERROR_INPUT:
     case ERROR_LIMIT:
     case ERROR_MEMORY:
+    case ERROR_HOST:
         return EXIT_BAD_INPUT;
     default:
         return EXIT_CHECK_FAILED;

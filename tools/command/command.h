@@ -4,6 +4,7 @@
  * An error raised on the invocation's session ends the command with its message and exit status. */
 #pragma once
 
+#include "tools/command/remote.h"
 #include "tools/options.h"
 
 typedef enum ExitStatus { EXIT_DONE, EXIT_CHECK_FAILED, EXIT_BAD_INPUT, EXIT_UNSUPPORTED } ExitStatus;
@@ -35,12 +36,24 @@ struct Invocation {
     Assignments settings; /* --segments, --threads, --dialect and --set, already applied to `session` */
     uint32_t threads;     /* --threads, or 0 */
     size_t warnings;      /* printed so far */
+
+    /* For a command that lists OPTIONS_DATABASE. */
+    const char *conninfo, *sql;
+    Remote *remote; /* opened by invocation_load(), if there is a --db */
 };
+
+#define OPTIONS_DATABASE(invocation, help_for_db)                             \
+    OPTION_TEXT("db", 0, &(invocation)->conninfo, "CONNINFO", (help_for_db)), \
+        OPTION_TEXT("sql", 0, &(invocation)->sql, "STATEMENT", "the query, instead of FILE; needs --db")
+#define HELP_FOR_PLANNING_DATABASE "the PostgreSQL database, with pg_minke, that --sql is about"
 
 /* Parses the command's own options and the common ones. */
 void invocation_parse(Invocation *invocation, const GOptionEntry *options);
 
-/* Adds every operand, of which there must be one, to the session as input. */
+/* For a command that reads no tables, and so has no other use for a database. */
+void invocation_require_sql_with_db(Invocation *invocation);
+
+/* Adds --sql or else every operand, of which there must be one, to the session as input. */
 void invocation_load(Invocation *invocation);
 
 /* Prints those of the job's warnings that it has not printed yet. */

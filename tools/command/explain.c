@@ -7,7 +7,7 @@ static const char *load(Invocation *invocation, const char *choice)
 {
     Session *session = invocation->session;
 
-    if (choice && strcmp(choice, "recorded") != 0 && !invocation->operands[0]) {
+    if (choice && strcmp(choice, "recorded") != 0 && !invocation->operands[0] && !invocation->sql) {
         session_add_file(session, choice);
         return "recorded";
     }
@@ -33,11 +33,13 @@ static ExitStatus explain(Invocation *invocation)
         OPTION_FLAG("verbose", 'v', &verbose,
                     "also show output columns and, with --why, what each rule changed"),
         OPTION_TEXT("output", 'o', &output, "OUT", "write to OUT instead of standard output"),
+        OPTIONS_DATABASE(invocation, HELP_FOR_PLANNING_DATABASE),
         { 0 },
     };
     Text out = { .arena = &session->arena };
 
     invocation_parse(invocation, table);
+    invocation_require_sql_with_db(invocation);
     options.format = explain_format_from_name(session, format);
     options.verbose = verbose;
     options.why = why;

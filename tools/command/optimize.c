@@ -28,6 +28,7 @@ static ExitStatus optimize(Invocation *invocation)
         OPTION_TEXT("minidump", 0, &minidump, "OUT",
                     "also write a dump that replays this run, even if it fails"),
         OPTION_FLAG("redact", 0, &redact, "replace the names and values in that dump"),
+        OPTIONS_DATABASE(invocation, HELP_FOR_PLANNING_DATABASE),
         { 0 },
     };
     Error error;
@@ -35,6 +36,7 @@ static ExitStatus optimize(Invocation *invocation)
     size_t length;
 
     invocation_parse(invocation, options);
+    invocation_require_sql_with_db(invocation);
     if (redact && !minidump)
         gpos_raise(&session->task, ERROR_INPUT, "--redact needs --minidump");
     if (minidump && strcmp(minidump, output ? output : "-") == 0)

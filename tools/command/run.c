@@ -40,7 +40,8 @@ static void cancel_on_interrupt(Task *task)
 }
 
 /* A table that is only written may have no file. */
-static void load_tables(Database *database, const Program *program, const char *directory)
+static void load_tables(Database *database, const Program *program, const char *directory,
+                        const Remote *remote)
 {
     uint32_t count;
     const TableUse *uses = executor_tables(program, &count);
@@ -49,9 +50,13 @@ static void load_tables(Database *database, const Program *program, const char *
         gpos_raise(database->arena->task, ERROR_INPUT,
                    "--data takes a folder of CSV files, and %s is not one", directory);
     for (const TableUse *use = uses; use < uses + count; use++) {
+        if (remote && !directory) {
+            remote_load_table(remote, database, use->relation, use->reads);
+            continue;
+        }
         if (use->scanned && !directory)
             gpos_raise(database->arena->task, ERROR_INPUT,
-                       "the plan reads table \"%s\"; say where its CSV file is with --data DIR",
+                       "the plan reads table \"%s\"; say where its CSV file is with --data DIR, or give --db",
                        use->relation->name);
         if (use->scanned || (directory && load_has_table(database->arena, use->relation, directory)))
             load_table(database, use->relation, directory, use->reads);
@@ -112,6 +117,7 @@ static Request read_request(Invocation *invocation)
                     "of --analyze: text (the default), json, dot or html"),
         OPTION_TEXT("stats", 0, &request.stats, "OUT.json", "write the run's counters to OUT.json"),
         OPTION_TEXT("output", 'o', &request.output, "OUT", "write to OUT instead of standard output"),
+        OPTIONS_DATABASE(invocation, "read the tables from this PostgreSQL database, unless there is --data"),
         { 0 },
     };
 
@@ -142,7 +148,7 @@ static ExitStatus run(Invocation *invocation)
     cancel_on_interrupt(&session->task);
 
     double start = clock_ms(CLOCK_MONOTONIC);
-    load_tables(&database, program, request.data);
+    load_tables(&database, program, request.data, invocation->remote);
     double loaded = clock_ms(CLOCK_MONOTONIC), loaded_cpu = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
     RunResult result = executor_run(arena, program, &database, options);
     Timing timing = { loaded - start, clock_ms(CLOCK_MONOTONIC) - loaded,
@@ -164,8 +170,9 @@ static ExitStatus run(Invocation *invocation)
 const Command run_command = {
     .name = "run",
     .operands = "FILE...",
-    .summary = "Execute a plan on simulated segments, over tables in CSV files.",
-    .details = "Prints CSV with a header. After DML it prints the table's new contents; the files are never "
-               "altered.",
+    .summary = "Execute a plan on simulated segments, over tables in CSV files or in PostgreSQL.",
+    .details =
+        "Prints CSV with a header. After DML it prints the table's new contents; the files and the database "
+        "are never altered.",
     .run = run,
 };

@@ -7,6 +7,7 @@ enum { MAX_TRIALS = 1000000, MAX_LOSING_PLANS = 1000 };
 static const char *const STATUS_NAMES[] = { "ok", "differs", "inconclusive", "unsupported", "error" };
 
 typedef struct Verifier {
+    const Invocation *invocation;
     VerdictRequest request;
     gboolean json;
     const char *reproducers; /* the folder for them */
@@ -34,9 +35,16 @@ static void verify_file(void *context, Session *session, const char *path, void 
 {
     const Verifier *verifier = context;
     Verified *verified = result;
+    const Invocation *invocation = verifier->invocation;
+    Remote *remote = invocation->conninfo ? remote_open(session, invocation->conninfo) : NULL;
+    VerdictRequest request = verifier->request;
 
-    session_add_file(session, path);
-    verified->verdict = verdict_reach(session, &verifier->request);
+    request.options.data = remote;
+    if (invocation->sql)
+        remote_add_query(remote, invocation->sql);
+    else
+        session_add_file(session, path);
+    verified->verdict = verdict_reach(session, &request);
     if (verified->verdict.report.database) {
         verified->reproducer = verifier->reproducers;
         session_try(session, save_reproducer, verified, &verified->saving);
@@ -137,6 +145,8 @@ static void read_options(Invocation *invocation, Verifier *verifier, Batch *batc
         OPTION_TEXT("reproducers", 0, &verifier->reproducers, "DIR",
                     "write them here, not to the temporary folder"),
         OPTION_FLAG("json", 0, &verifier->json, "print a line of JSON per file"),
+        OPTIONS_DATABASE(invocation,
+                         "use the rows of this PostgreSQL database, unless there is --data or --trials"),
         OPTION_JOBS(*batch),
         { 0 },
     };
@@ -150,13 +160,15 @@ static void read_options(Invocation *invocation, Verifier *verifier, Batch *batc
         gpos_raise(&session->task, ERROR_INPUT, "--without-each and --losers do not go with --plan");
     if (request->options.data_directory && (trials || seed))
         gpos_raise(&session->task, ERROR_INPUT, "--trials and --seed do not go with --data");
+    if (invocation->conninfo && !request->options.data_directory && !trials && !seed)
+        request->options.load = remote_load_table;
     if (!verifier->reproducers)
         verifier->reproducers = g_get_tmp_dir();
 }
 
 static ExitStatus verify_files(Invocation *invocation)
 {
-    Verifier verifier = { 0 };
+    Verifier verifier = { invocation };
     Batch batch = {
         .context = &verifier, .work = verify_file, .result_size = sizeof(Verified), .report = report_file
     };

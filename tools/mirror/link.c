@@ -6,10 +6,12 @@
 
 enum { CONNECT_TIMEOUT = 10 * G_USEC_PER_SEC, OLDEST_VERSION = 150000 };
 
-static const char SETTINGS[] =
-    /* Values come in the forms that datum_parse() reads, and names with their schemas. */
+static const char STANDARD_FORMS[] =
     "SET DateStyle = ISO; SET TimeZone = UTC; SET IntervalStyle = postgres; SET extra_float_digits = 3;"
-    "SET bytea_output = hex; SET standard_conforming_strings = on;"
+    "SET bytea_output = hex; SET standard_conforming_strings = on";
+
+static const char MIRROR_SETTINGS[] =
+    /* Names come with their schemas. */
     "SET search_path = ''; SET quote_all_identifiers = off;"
     /* Queries of the catalog use its indexes, whatever its statistics say. */
     "SET jit = off; SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan;"
@@ -42,7 +44,7 @@ static bool is_misread(const PQconninfoOption *option, bool is_uri)
     return is_uri && strcmp(option->keyword, "dbname") == 0 && strchr(value, '@');
 }
 
-void link_check_conninfo(Task *task, const char *conninfo)
+void link_check_conninfo(Task *task, const char *option_name, const char *conninfo)
 {
     PQconninfoOption *options = PQconninfoParse(conninfo, NULL);
     bool is_uri = g_str_has_prefix(conninfo, "postgres://") || g_str_has_prefix(conninfo, "postgresql://");
@@ -52,10 +54,10 @@ void link_check_conninfo(Task *task, const char *conninfo)
         is_sound = !option->val || !is_misread(option, is_uri);
     PQconninfoFree(options);
     if (!is_sound)
-        gpos_raise(
-            task, ERROR_INPUT,
-            "--subscribe takes a connection string such as 'host=db dbname=shop', or a postgresql:// URI "
-            "with any @ / ? or %% in its password percent-encoded");
+        gpos_raise(task, ERROR_INPUT,
+                   "%s takes a connection string such as 'host=db dbname=shop', or a postgresql:// URI "
+                   "with any @ / ? or %% in its password percent-encoded",
+                   option_name);
 }
 
 static void drop_notice(void *context, const char *message)
@@ -79,12 +81,12 @@ static void finish_connecting(Link *link)
         if (link->waiter.wait(link->waiter.context, socket))
             step = PQconnectPoll(link->connection);
         else if (g_get_monotonic_time() > deadline)
-            gpos_raise(link->waiter.task, ERROR_HOST, "the publisher does not answer");
+            gpos_raise(link->waiter.task, ERROR_HOST, "the server does not answer");
     }
 }
 
 /* What comes before dbname is a default, and what comes after it overrides the user's string. */
-void link_open(Link *link, Waiter waiter, const char *conninfo, bool for_replication)
+void link_connect(Link *link, Waiter waiter, const char *conninfo, bool for_replication)
 {
     static const char *const keys[] = { "fallback_application_name",
                                         "keepalives_idle",
@@ -99,9 +101,20 @@ void link_open(Link *link, Waiter waiter, const char *conninfo, bool for_replica
     *link = (Link){ waiter, PQconnectStartParams(keys, values, true) };
     PQsetNoticeProcessor(link->connection, drop_notice, NULL);
     finish_connecting(link);
+}
+
+void link_use_standard_forms(Link *link)
+{
+    link_query(link, STANDARD_FORMS);
+}
+
+void link_open(Link *link, Waiter waiter, const char *conninfo, bool for_replication)
+{
+    link_connect(link, waiter, conninfo, for_replication);
     if (PQserverVersion(link->connection) < OLDEST_VERSION)
         gpos_raise(waiter.task, ERROR_UNSUPPORTED, "the publisher must be PostgreSQL 15 or later");
-    link_query(link, SETTINGS);
+    link_use_standard_forms(link);
+    link_query(link, MIRROR_SETTINGS);
 }
 
 void link_close(Link *link)
@@ -154,6 +167,13 @@ static const PGresult *collect_results(Link *link)
 const PGresult *link_query(Link *link, const char *sql)
 {
     if (!PQsendQuery(link->connection, sql))
+        raise_lost(link);
+    return collect_results(link);
+}
+
+const PGresult *link_query_with(Link *link, const char *sql, const char *parameter)
+{
+    if (!PQsendQueryParams(link->connection, sql, 1, NULL, &parameter, NULL, NULL, 0))
         raise_lost(link);
     return collect_results(link);
 }

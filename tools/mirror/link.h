@@ -1,4 +1,4 @@
-/* A connection to the publisher. It never blocks but through its waiter, so the thread stays responsive.
+/* A connection to PostgreSQL. It never blocks but through its waiter, so the thread stays responsive.
  * A lost connection raises ERROR_HOST, and a statement that fails raises ERROR_INPUT. */
 #pragma once
 
@@ -24,14 +24,21 @@ typedef struct Link {
 } Link;
 
 /* Raises ERROR_INPUT, without quoting it, for a connection string that libpq would misread. */
-void link_check_conninfo(Task *task, const char *conninfo);
+void link_check_conninfo(Task *task, const char *option_name, const char *conninfo);
 
+/* Leaves the session's settings as the user has them. */
+void link_connect(Link *link, Waiter waiter, const char *conninfo, bool for_replication);
+/* From now on, values come in the forms that datum_parse() reads. */
+void link_use_standard_forms(Link *link);
+/* Both, and the settings that a mirror needs. */
 void link_open(Link *link, Waiter waiter, const char *conninfo, bool for_replication);
 void link_close(Link *link);
 
 /* The last statement's result. */
 const PGresult *link_query(Link *link, const char *sql);
-/* Its first value; NULL for SQL's NULL and for no rows. */
+/* That of one statement, given the text of its $1. */
+const PGresult *link_query_with(Link *link, const char *sql, const char *parameter);
+/* The first value of link_query(); NULL for SQL's NULL and for no rows. */
 const char *link_value(Link *link, const char *sql);
 
 /* Text as an SQL literal (with '\'') or a name (with '"'). */

@@ -4,7 +4,7 @@
 
 static void check_options(Session *session, const MirrorOptions *options)
 {
-    link_check_conninfo(&session->task, options->conninfo);
+    link_check_conninfo(&session->task, "--subscribe", options->conninfo);
     for (char **given = options->distributions; given && *given; given++) {
         if (!strchr(*given, '='))
             gpos_raise(&session->task, ERROR_INPUT, "--distribute takes TABLE=POLICY, not '%s'", *given);

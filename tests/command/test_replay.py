@@ -10,7 +10,7 @@ from harness import EXAMPLES, MINKE, ORDERS, REGIONS, CommandCase, json_lines, w
 
 class Replay(CommandCase):
     def test_a_summary_follows_the_files(self):
-        self.assertRegex(self.minke("replay", EXAMPLES), r"^5 files: 5 ok, 0 unsupported, 0 failed\nread .* MB\n$")
+        self.assertRegex(self.minke("replay", EXAMPLES), r"^20 files: 20 ok, 0 unsupported, 0 failed\nread .* MB\n$")
 
     def test_json_has_a_line_per_file_in_order(self):
         names = [str(self.write(f"{i % 3}/{i:03}.MDP", (REGIONS if i % 2 else ORDERS).read_text())) for i in range(90)]
@@ -62,7 +62,7 @@ class Replay(CommandCase):
         with open(screen, "rb", 0) as stream, contextlib.suppress(OSError):
             while piece := stream.read(4096):
                 shown += piece
-        self.assertTrue(shown.endswith(b"5 of 5 files\r\033[K"), shown)
+        self.assertTrue(shown.endswith(b"20 of 20 files\r\033[K"), shown)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from fixture import PARALLEL
 from pieces import shrink
+from random_scalars import PARAMETER_MARK
 from random_schema import RandomSchema
 from random_sql import RandomSql
 from segments import export_tables, read_rows
@@ -25,14 +27,17 @@ from session import Session, SqlError, in_any_order, literal
 
 MOST_ROWS = 3000
 SHOWN_PER_CAUSE = 3  # for one schema
-TIMEOUT = "5s"
+TIMEOUT = "3s"
+PARAMETER = re.compile(re.escape(PARAMETER_MARK) + r"(\d+|NULL)")
+HOST_SETTINGS = ["SET plan_cache_mode = force_generic_plan", "SET work_mem = 64", "SET enable_hashagg = off",
+                 "SET random_page_cost = 0.01", "SET enable_seqscan = off"]
 # Whether a subquery's surplus rows are noticed depends on the order of evaluation. Unlike PostgreSQL, a cluster
 # rejects an UPDATE that joins a row to several.
 SURPLUS_ROWS = re.compile("more than one row|updates a row of .* more than once")
 # What Minke declines by name, as it may. A failure of the optimizer is not among it.
 REFUSAL = re.compile("correlated recursive or volatile CTE|construct that only PostgreSQL can run|"
                      "volatile CTE with outer references|cannot evaluate HostExpr|reads the rows to be written twice|"
-                     "replicated table whose rows cannot be found")
+                     "replicated table whose rows cannot be found|cannot be written in this dialect")
 
 
 class Trial(NamedTuple):
@@ -42,6 +47,7 @@ class Trial(NamedTuple):
     settings: str = ""
     segments: int = 3
     dialect: str = "gp7"
+    host_settings: str = ""  # SET statements
 
 
 class Difference(NamedTuple):
@@ -51,8 +57,8 @@ class Difference(NamedTuple):
 
 
 def comparable(rows, trial):
-    """Of equal numbers such as 1.0 and 1.00, a group may show any."""
-    rows = [tuple(value and (value.rstrip("0").rstrip(".") if "." in value else value) for value in row)
+    """Of equal values, such as 1.0 and 1.00, or padded strings, a group may show any."""
+    rows = [tuple(value and (value.rstrip("0").rstrip(".") if "." in value else value.rstrip(" ")) for value in row)
             for row in rows]
     return rows if trial.is_ordered else in_any_order(rows)
 
@@ -95,9 +101,8 @@ class Witnesses:
         self.stock, self.session = Session(), Session()
         self.schema = f"random_{os.getpid()}"
         self.stock.run(f"SET minke.enable = off; CREATE SCHEMA {self.schema}")
-        for session in self.stock, self.session:
-            session.run(f"SET search_path = {self.schema}; SET statement_timeout = '{TIMEOUT}'")
-        self.stock.run(script)
+        self.set_up = f"SET search_path = {self.schema}; SET statement_timeout = '{TIMEOUT}'"
+        self.stock.run(f"{self.set_up}; {script}")
         self.scratch = tempfile.TemporaryDirectory()
         self.segments = Segments(export_tables(self.stock, Path(self.scratch.name) / "tables"))
 
@@ -121,7 +126,17 @@ class Witnesses:
             session.run("ROLLBACK")
 
     def in_postgres(self, trial):
-        return self.on_server(self.session, trial)
+        arguments = []
+
+        def as_parameter(constant):
+            arguments.append(constant[1])
+            return f"${len(arguments)}::int"
+
+        prepared = PARAMETER.sub(as_parameter, trial.sql)
+        if not arguments:
+            return self.on_server(self.session, trial)
+        self.session.run(f"DEALLOCATE ALL; PREPARE trial AS {prepared}")
+        return self.on_server(self.session, trial._replace(sql=f"EXECUTE trial ({', '.join(arguments)})"))
 
     def on_segments(self, trial):
         return self.segments.run(self.session.one(
@@ -136,7 +151,8 @@ class Witnesses:
         return comparable(rows, trial) if len(rows) <= MOST_ROWS else None
 
     def difference(self, way, trial, expected):
-        self.session.run(f"SET minke.settings = {literal(trial.settings)}")
+        self.session.run(f"RESET ALL; {self.set_up}; SET minke.fallback = error; {trial.host_settings}; "
+                         f"SET minke.settings = {literal(trial.settings)}")
         try:
             rows = comparable(getattr(self, way)(trial), trial)
         except SqlError as error:
@@ -155,7 +171,7 @@ class Witnesses:
             again = expected is not None and self.difference(found.way, smaller, expected)
             return again if again and again.cause == found.cause else None
 
-        for simpler in {"settings": ""}, {"dialect": "gp7"}, {"segments": 3}:
+        for simpler in {"settings": ""}, {"host_settings": ""}, {"dialect": "gp7"}, {"segments": 3}:
             if recurs(trial._replace(**simpler)):
                 trial = trial._replace(**simpler)
         trial = trial._replace(sql=shrink(tree, lambda sql: recurs(trial._replace(sql=sql))))
@@ -180,12 +196,14 @@ class Variations:
             settings += [f"{switch}=off" for switch in dice.sample(self.switches, dice.randint(1, 4))]
         if dice.random() < 0.1:
             settings.append(dice.choice(["enable_table_scan=off", "enable_hash_join=off", "join_pair_budget=1"]))
-        return {"settings": ", ".join(settings), "segments": dice.choice([3, 3, 3, 2, 5])}
+        host_settings = dice.sample(HOST_SETTINGS, dice.randint(0, 2)) + [PARALLEL] * (dice.random() < 0.03)
+        return {"settings": ", ".join(settings), "host_settings": "; ".join(host_settings),
+                "segments": dice.choice([3, 3, 3, 3, 1, 2, 5]), "dialect": dice.choice(["gp7", "gp7", "gp6", "classic"])}
 
 
 def describe(seed, number, trial, difference):
     comments = [f"seed {seed}, statement {number}, {difference.way}", *difference.details.splitlines(),
-                f"settings: {trial.settings}; {trial.segments} segments; {trial.dialect}"]
+                f"settings: {trial.settings}; {trial.segments} segments; {trial.dialect}; {trial.host_settings}"]
     return "".join(f"-- {comment}\n" for comment in comments) + f"{trial.sql};\n"
 
 

@@ -2,6 +2,7 @@
 
 # What may stand for any piece of a kind. An optional piece is a clause that a statement is valid without.
 SIMPLEST = {"int": ["1"], "numeric": ["1.5"], "text": ["'a'::text"], "date": ["date '2024-01-02'"],
+            "float8": ["1::float8"], "timestamp": ["timestamp '2024-01-02'"], "bpchar": ["'a'::bpchar"],
             "bool": ["true", "false"], "optional": [""]}
 
 

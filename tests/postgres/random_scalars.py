@@ -4,8 +4,11 @@ from typing import NamedTuple
 from pieces import Piece, listed, optional
 from random_schema import VALUES
 
-KINDS = ["int"] * 8 + ["numeric", "text", "text", "date", "bool"]
+KINDS = ["int"] * 12 + ["numeric", "text", "text", "date", "bool", "float8", "timestamp", "bpchar"]
+# Kinds that can be compared with one another.
+FAMILIES = {"numeric": "int", "float8": "int", "timestamp": "date", "bpchar": "text"}
 COMPARISONS = ["=", "=", "=", "<>", "<", "<=", ">", ">="]
+PARAMETER_MARK = "/*$*/"  # before an integer that a prepared statement takes as a parameter
 DIRECTIONS = ["", "", "", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
 
 # Per kind of result, forms and the kinds that fill them.
@@ -13,12 +16,15 @@ FUNCTIONS = {
     "int": [("({} + {})", "int", "int"), ("({} + {})", "int", "int"), ("({} - {})", "int", "int"), ("({} * 2)", "int"),
             ("({} % 3)", "int"), ("({} / nullif({}, 0))", "int", "int"), ("(- {})", "int"), ("abs({})", "int"),
             ("{}::bigint", "int"), ("{}::int", "numeric"), ("{}::int", "bool"), ("length({})", "text"),
-            ("({} - {})", "date", "date")],
+            ("({} - {})", "date", "date"), ("CASE WHEN {0} <> 0 THEN 6 / {0} END", "int")],
     "numeric": [("({} + {})", "numeric", "int"), ("({} * {})", "numeric", "numeric"), ("{}::numeric", "int"),
                 ("round({})", "numeric")],
     "text": [("({} || {})", "text", "text"), ("lower({})", "text"), ("substr({}, 1, 1)", "text"), ("{}::text", "int"),
              ("concat({}, {})", "text", "int")],
-    "date": [("({} + {}::int)", "date", "int"), ("({} - 1)", "date")],
+    "date": [("({} + {}::int)", "date", "int"), ("({} - 1)", "date"), ("{}::date", "timestamp")],
+    "float8": [("({} + {})", "float8", "int"), ("{}::float8", "numeric"), ("{}::float8", "int")],
+    "timestamp": [("({} + interval '12 hours')", "timestamp"), ("{}::timestamp", "date")],
+    "bpchar": [("{}::char(2)", "text")],
 }
 AGGREGATES = {
     "int": [("count", "int"), ("count", "text"), ("sum", "int"), ("min", "int"), ("max", "int")],
@@ -26,12 +32,19 @@ AGGREGATES = {
     "text": [("min", "text"), ("max", "text")],
     "date": [("min", "date"), ("max", "date")],
     "bool": [("bool_and", "bool"), ("bool_or", "bool")],
+    "float8": [("sum", "float8"), ("max", "float8")],
+    "timestamp": [("min", "timestamp")],
+    "bpchar": [("max", "bpchar")],
 }
 # Frames that give peers the same value, and frames that need a total order.
 PEER_FRAMES = ["", "", "", " RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING", " GROUPS 1 PRECEDING",
                " RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE GROUP"]
 ROW_FRAMES = [" ROWS UNBOUNDED PRECEDING", " ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING",
               " ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING"]
+
+
+def are_comparable(a, b):
+    return FAMILIES.get(a, a) == FAMILIES.get(b, b)
 
 
 class Scope(NamedTuple):
@@ -61,7 +74,8 @@ class RandomScalars:
 
     def constant(self, kind):
         cast = "" if kind in ("int", "numeric", "bool") else f"::{kind}"
-        return Piece(kind, f"NULL::{kind}" if self.chance(0.04) else self.one_of(VALUES[kind]) + cast)
+        text = f"NULL::{kind}" if self.chance(0.04) else self.one_of(VALUES[kind]) + cast
+        return Piece(kind, PARAMETER_MARK + text if kind == "int" and self.chance(0.1) else text)
 
     def column(self, kind, scope):
         values = scope.outer if scope.outer and self.chance(0.2) else scope.own + scope.computed
@@ -78,6 +92,8 @@ class RandomScalars:
             return self.constant(kind) if self.chance(0.06) else self.column(kind, scope)
         if kind == "bool":
             return self.predicate(scope, depth - 1)
+        if roll < 0.69 and kind == "int" and self.has_tables_left():
+            return Piece(kind, "cardinality(ARRAY({}))", self.subquery(["int"], scope, 0.7))
         if roll < 0.76 and self.has_tables_left():
             return Piece(kind, "({})", self.single_row_subquery(kind, scope))
         if roll < 0.88:
@@ -116,8 +132,8 @@ class RandomScalars:
         kind = self.kind_in(scope)
         left, roll = self.value(kind, scope, depth), self.dice.random()
         if roll < 0.55:
-            other = "numeric" if kind == "int" and self.chance(0.05) else kind
-            operator = self.one_of(COMPARISONS[2:] + ["<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"])
+            other = self.one_of([each for each in VALUES if are_comparable(each, kind)]) if self.chance(0.2) else kind
+            operator = self.one_of(COMPARISONS[1:] + ["<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"])
             return Piece("bool", "({} {} {})", left, operator, self.operand(other, scope, depth))
         if roll < 0.7:
             return Piece("bool", self.one_of(["({} IS NULL)", "({} IS NOT NULL)", "({} IS NOT NULL)"]), left)
@@ -141,7 +157,7 @@ class RandomScalars:
 
     def link(self, left, right):
         """What joins two lists of columns: most often an equality."""
-        pairs = [(a, b) for a in left for b in right if a.kind == b.kind or {a.kind, b.kind} == {"int", "numeric"}]
+        pairs = [(a, b) for a in left for b in right if are_comparable(a.kind, b.kind)]
         if not pairs:
             return Piece("bool", "true")
         form = self.one_of(["({} = {})"] * 14 + ["({} < {})", "({} >= {})", "({} <> {})",
@@ -170,6 +186,8 @@ class RandomScalars:
             argument = Piece("int", "({} + {})", self.column("int", own), self.column("int", Scope(scope.outer, [])))
         if kind == "int" and self.chance(0.3):
             call = Piece(None, "count(*)")
+        elif kind == "int" and not window and self.chance(0.03):
+            call = Piece(None, "percentile_disc(0.5) WITHIN GROUP (ORDER BY {})", self.value(kind, own, 1))
         elif kind == "text" and not window and self.chance(0.3):
             call = Piece(None, "string_agg({0}, '-' ORDER BY {0}{1})", argument, self.one_of(DIRECTIONS))
         else:

@@ -9,12 +9,17 @@ VALUES = {
     "text": ["''", "'B'", "'a'", "'ab'", "'b'", "'c'"],
     "date": [f"'2024-01-0{day}'" for day in range(1, 7)],
     "bool": ["false", "true"],
+    "float8": ["'-1'", "'0'", "'1'", "'1.5'", "'2'", "'NaN'"],
+    "timestamp": [f"'2024-01-0{day} {hour}:00'" for day in (1, 2, 3) for hour in ("00", "12")],
+    "bpchar": ["''", "'B'", "'a'", "'ab '", "'b'", "'c '"],
 }
 SQL_TYPES = {"int": ["int", "int", "int", "bigint", "smallint"], "numeric": ["numeric(6,1)"],
-             "text": ["text", "varchar(20)"], "date": ["date"], "bool": ["bool"]}
-EXTRA_COLUMNS = {"c": "int", "n": "numeric", "s": "text", "d": "date", "f": "bool"}
+             "text": ["text", "varchar(20)"], "date": ["date"], "bool": ["bool"], "float8": ["float8", "float4"],
+             "timestamp": ["timestamp"], "bpchar": ["char(3)"]}
+EXTRA_COLUMNS = {"c": "int", "n": "numeric", "s": "text", "d": "date", "f": "bool", "e": "int", "r": "float8",
+                 "m": "timestamp", "p": "bpchar"}
 TABLE_COUNT = 6
-ROW_COUNTS = [0, 1, 3, 5, 6, 7, 8, 8, 9, 10, 10, 12, 12, 14]
+ROW_COUNTS = [0, 1, 3, 5, 6, 7, 8, 8, 9, 10, 10, 12, 14, 20]
 
 
 @dataclass
@@ -48,16 +53,14 @@ class RandomSchema:
         dice = self.dice
         kinds = [("a", "int"), ("b", "int"), *dice.sample(list(EXTRA_COLUMNS.items()), dice.randint(1, 2))]
         columns = [Column(*kind, is_nullable=self.chance(0.75)) for kind in kinds]
-        ordered = [column for column in columns if column.kind != "bool"]
-        levels = dice.sample(ordered, dice.choice([0, 0, 0, 0, 1, 1, 2]))
+        levels = dice.sample(columns, dice.choice([0, 0, 0, 0, 1, 1, 2]))
         key = (levels or dice.sample(columns[:2], dice.choice([1, 1, 2]))) if self.chance(0.35) else []
         floor = dice.choice(columns[:2]) if self.chance(0.15) else None
         table = Table(name, columns, key)
 
         definitions = self.definitions(table, floor)
+        definitions.insert(dice.randrange(len(columns)), "gone int")
         self.partition(f"CREATE TABLE {name} ({', '.join(definitions)})", name, levels)
-        if self.chance(0.1):
-            self.statements.append(f"ALTER TABLE {name} ADD gone int; ALTER TABLE {name} DROP gone")
         self.fill(table, floor)
         for _ in range(dice.choice([0, 0, 1, 1, 2])):
             self.statements.append(f"CREATE INDEX ON {name} {self.index(columns)}")
@@ -79,25 +82,28 @@ class RandomSchema:
         return definitions
 
     def partition(self, create, name, levels):
-        if not levels:
-            self.statements.append(create)
-            return
+        """A table's dropped column is not in its partitions, so theirs have other numbers."""
         method = self.dice.choice(["RANGE", "RANGE", "LIST", "LIST", "HASH"])
-        self.statements.append(f"{create} PARTITION BY {method} ({levels[0].name})")
-        for number, bound in enumerate(self.bounds(method, levels[0])):
+        keys = levels if method != "LIST" and self.chance(0.3) else levels[:1]
+        self.statements.append(f"{create} PARTITION BY {method} ({names(keys)})" if keys else create)
+        if "gone" in create:
+            self.statements.append(f"ALTER TABLE {name} DROP gone")
+        for number, bound in enumerate(self.bounds(method, keys) if keys else []):
             self.partition(f"CREATE TABLE {name}_{number} PARTITION OF {name} {bound}", f"{name}_{number}",
-                           levels[1:] if self.chance(0.7) else [])
+                           levels[len(keys):] if self.chance(0.7) else [])
 
-    def bounds(self, method, column):
+    def bounds(self, method, keys):
         """Together they hold every value."""
-        values = VALUES[column.kind]
+        values = VALUES[keys[0].kind]
         if method == "HASH":
             return [f"FOR VALUES WITH (MODULUS 2, REMAINDER {remainder})" for remainder in range(2)]
         if method == "LIST":
-            values = self.dice.sample(values + ["NULL"], 4)
+            values = self.dice.sample(values + ["NULL"], min(4, len(values)))
             return [f"FOR VALUES IN ({values[0]})", f"FOR VALUES IN ({', '.join(values[1:])})", "DEFAULT"]
         edges = ["MINVALUE", *values, "MAXVALUE"]
-        low, middle, high = (edges[place] for place in sorted(self.dice.sample(range(len(edges)), 3)))
+        chosen = [edges[place] for place in sorted(self.dice.sample(range(len(edges)), 3))]
+        low, middle, high = (", ".join([edge] + [self.dice.choice(VALUES[key.kind]) if edge in values else edge
+                                                 for key in keys[1:]]) for edge in chosen)
         return [f"FOR VALUES FROM ({low}) TO ({middle})", f"FOR VALUES FROM ({middle}) TO ({high})", "DEFAULT"]
 
     def fill(self, table, floor):

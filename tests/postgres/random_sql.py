@@ -5,7 +5,7 @@ from pieces import Piece, listed, optional
 from random_scalars import KINDS, RandomScalars, Scope
 from random_schema import VALUES, Column, Table
 
-TABLES_PER_STATEMENT = [1, 2, 2, 3, 3, 3, 4, 4, 5, 6]
+TABLES_PER_STATEMENT = [1, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 8]
 JOINS = ["JOIN"] * 4 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "FULL JOIN", "CROSS JOIN"]
 LIMITS = ["LIMIT 1", "LIMIT 2", "LIMIT 3", "LIMIT 5", "LIMIT 0", "OFFSET 1", "LIMIT 3 OFFSET 2", "LIMIT NULL"]
 SET_OPERATIONS = ["UNION ALL"] * 3 + ["UNION", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL"]
@@ -31,6 +31,7 @@ class RandomSql(RandomScalars):
         self.tables = tables
         self.ctes = []
         self.aliases = 0
+        self.taste_for_joins = self.one_of([0.3, 0.45, 0.45, 0.85])
         self.tables_left = self.one_of(TABLES_PER_STATEMENT)
 
     def has_tables_left(self):
@@ -78,7 +79,7 @@ class RandomSql(RandomScalars):
 
     def from_item(self, outer):
         item, columns = self.single_item(outer)
-        while self.has_tables_left() and self.chance(0.45):
+        while self.has_tables_left() and self.chance(self.taste_for_joins):
             item, columns = self.joined(item, columns, outer)
         return item, columns
 
@@ -117,6 +118,8 @@ class RandomSql(RandomScalars):
         has_windows = self.chance(0.1)
         values = [self.peer_window(kind, scope) if has_windows and self.chance(0.6) else self.value(kind, scope)
                   for kind in kinds]
+        if kinds[0] == "int" and self.chance(0.02):
+            values[0] = Piece("int", "generate_series(1, {} % 4)", values[0])
         return Piece(query_kind(kinds), "SELECT {}{} FROM {}{}", optional("DISTINCT ") if self.chance(0.12) else "",
                      self.select_list(values), item, where)
 
@@ -139,7 +142,9 @@ class RandomSql(RandomScalars):
         if keys and self.chance(0.08):
             computed.append(Piece("int", f"grouping({keys[0]})"))
         aggregates = [self.aggregate(kind, rows) for kind in kinds]
-        groups = Scope(keys, outer, computed + aggregates)
+        # An aggregate of this level's columns belongs to it even inside a subquery.
+        inherited = [Piece("int", f"count({self.one_of(columns)})")] if group and self.chance(0.15) else []
+        groups = Scope(keys + inherited, outer, computed + aggregates)
         values = [self.value(kind, groups) for kind in kinds]
         if not group:
             values[0] = aggregates[0]

@@ -198,7 +198,8 @@ class Variations:
             settings.append(dice.choice(["enable_table_scan=off", "enable_hash_join=off", "join_pair_budget=1"]))
         host_settings = dice.sample(HOST_SETTINGS, dice.randint(0, 2)) + [PARALLEL] * (dice.random() < 0.03)
         return {"settings": ", ".join(settings), "host_settings": "; ".join(host_settings),
-                "segments": dice.choice([3, 3, 3, 3, 1, 2, 5]), "dialect": dice.choice(["gp7", "gp7", "gp6", "classic"])}
+                "segments": dice.choice([3, 3, 3, 3, 1, 2, 5]),
+                "dialect": dice.choice(["gp7", "gp7", "gp6", "classic"])}
 
 
 def describe(seed, number, trial, difference):

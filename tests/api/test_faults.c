@@ -129,3 +129,30 @@ TEST_EACH(any_call_of_the_host_may_fail, EXAMPLE_COUNT)
         minke_cache_free(cache);
     }
 }
+
+/* The examples use few of the optimizer's parts. So a sample of the public minidumps fail too, each at a few
+ * allocations spread over its run. */
+TEST(allocations_may_fail_all_over_the_corpus)
+{
+    enum { FILE_STRIDE = 7 * CORPUS_STRIDE, TURNS = 12, MOST_ALLOCATIONS = 20000 };
+    const char **paths = test_list_files(arena, test_corpus_path(arena, ""), ".mdp");
+
+    for (size_t i = 0; paths[i]; i++) {
+        MinkeJob *job = i % FILE_STRIDE ? NULL : minke_job_new();
+
+        if (!job)
+            continue;
+        minke_add_file(job, paths[i]);
+        job->task.allocations_to_failure = MOST_ALLOCATIONS;
+
+        uint64_t count =
+            minke_optimize(job) == MINKE_OK ? MOST_ALLOCATIONS - job->task.allocations_to_failure : 0;
+        for (uint64_t turn = 1 + i % 11; turn < count; turn += 1 + count / TURNS) {
+            job->catalog_is_stale = true;
+            arena_release(&job->plan_arena);
+            job->task.allocations_to_failure = turn;
+            came_through(job, minke_optimize(job), turn);
+        }
+        minke_job_free(job);
+    }
+}

@@ -48,6 +48,19 @@ TEST(planning_again_takes_no_more_memory)
     minke_job_free(job);
 }
 
+TEST(a_report_does_not_change_the_plan)
+{
+    const char *xml = example_text(arena, "top_customers");
+    MinkeJob *job = job_of(xml);
+    const SearchReport *report = NULL;
+    const char *plan = NULL;
+
+    ck_assert(minke_optimize_with_report(job, &report) == MINKE_OK && report);
+    minke_plan_text(job, &plan, NULL);
+    ck_assert_str_eq(plan, finish_plan(arena, job_of(xml)));
+    minke_job_free(job);
+}
+
 TEST(a_refused_input_spoils_the_job)
 {
     const char *xml = example_text(arena, "customer_lookup");

@@ -1,3 +1,4 @@
+#include "naucrates/dxl/frame.h"
 #include "tests/dxl/trees.h"
 
 TEST(an_absent_attribute_reads_as_nothing)
@@ -48,6 +49,28 @@ TEST(an_element_knows_its_role)
     ck_assert(dxl_is_logical(dxl_new(arena, DXL_UnionAll)) && !dxl_is_logical(dxl_new(arena, DXL_Append)));
     ck_assert(dxl_is_physical(dxl_new(arena, DXL_Append)) && !dxl_is_physical(dxl_new(arena, DXL_SubPlan)));
     ck_assert(dxl_is_scalar(dxl_new(arena, DXL_SubPlan)) && !dxl_is_scalar(dxl_new(arena, DXL_ProjElem)));
+}
+
+TEST(a_frame_starts_at_its_earlier_edge_and_else_as_its_dialect_says)
+{
+    static const struct {
+        const char *attributes, *trailing, *leading;
+        DxlTag start;
+    } frames[] = {
+        { "StartInRange='0'", "UnboundedPreceding", "CurrentRow", DXL_TrailingEdge },
+        { "", "BoundedFollowing", "CurrentRow", DXL_LeadingEdge },
+        { "", "BoundedPreceding", "BoundedPreceding", DXL_TrailingEdge },
+        { "StartInRange='0'", "BoundedPreceding", "BoundedPreceding", DXL_LeadingEdge },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(frames); i++) {
+        const char *xml = arena_printf(arena,
+                                       "<WindowFrame FrameSpec='Row' %s><TrailingEdge TrailingBoundary='%s'/>"
+                                       "<LeadingEdge LeadingBoundary='%s'/></WindowFrame>",
+                                       frames[i].attributes, frames[i].trailing, frames[i].leading);
+
+        ck_assert_int_eq(dxl_frame_edges(tree_of(arena, xml)).start->tag, frames[i].start);
+    }
 }
 
 static void validate(Arena *arena, const void *node)

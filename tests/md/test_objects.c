@@ -49,6 +49,24 @@ TEST(an_external_relation_is_a_foreign_one)
     ck_assert(relation->storage == STORAGE_FOREIGN && relation->policy == POLICY_COORDINATOR);
 }
 
+TEST(a_created_table_takes_only_its_families_from_the_metadata)
+{
+    Catalog *catalog = catalog_of(
+        arena, "<CTASRelation Mdid='5.1.1.0' Name='old' DistributionPolicy='Hash' DistributionColumns='0'>"
+               "<Columns><Column Name='z' Attno='1' Mdid='23'/></Columns>"
+               "<DistrOpfamilies><DistrOpfamily Mdid='7100'/></DistrOpfamilies></CTASRelation>");
+    const MdRelation *relation = md_created_relation(
+        arena, catalog,
+        tree_of(arena,
+                "<LogicalCTAS Mdid='5.1.1.0' Name='new' DistributionPolicy='Hash' DistributionColumns='0' "
+                "InsertColumns='1'>"
+                "<Columns><Column ColId='1' ColName='a' Attno='1' TypeMdid='23'/></Columns><CTASOptions/>"
+                "<LogicalCTEConsumer CTEId='0' Columns='1'/></LogicalCTAS>"));
+
+    ck_assert(strcmp(relation->name, "new") == 0 && strcmp(relation->columns[0].name, "a") == 0);
+    ck_assert(relation->policy == POLICY_HASH && relation->distribution_families.items[0] == 7100);
+}
+
 static const MdIndex *index_of(Arena *arena, const char *xml)
 {
     return md_index(catalog_of(arena, xml), mdid_of_oid(100));

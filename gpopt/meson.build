@@ -28,6 +28,7 @@ gpopt_sources = files(
   'normalize/normalize.c',
   'normalize/prune.c',
   'normalize/pushdown.c',
+  'normalize/repeats.c',
   'normalize/sideways.c',
   'normalize/subquery_value.c',
   'normalize/unnest.c',
@@ -58,6 +59,7 @@ gpopt_sources = files(
   'search/optimize.c',
   'search/report.c',
   'search/search.c',
+  'search/space.c',
 )
 
 gpopt = declare_dependency(

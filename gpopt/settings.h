@@ -91,6 +91,7 @@ typedef struct Settings {
         join_pair_budget; /* pairs of relation sets that exact join ordering may cost; 0 for the default */
     bool enforce_constraints;   /* DML plans assert NOT NULL and check constraints */
     bool index_join_parameters; /* an index join lists the outer columns that it passes */
+    uint32_t plan_number;       /* unless 0, count the plans, and return this one of them; the best is 1 */
     uint32_t cost_noise_seed;   /* unless 0, every cost is scaled at random, so that tests see losing plans */
     unsigned row_number_function; /* the host's oid for row_number() */
 } Settings;

@@ -41,6 +41,8 @@ static const NamedSetting named_settings[] = {
     { "disable_rule", "rules that must not fire, with commas between them", SETTING_RULE },
     { "join_pair_budget", "pairs of relation sets that exact join ordering may cost; 0 leaves it to Minke",
       SETTING_COUNT, MEMBER(join_pair_budget), 0, INT32_MAX },
+    { "plan_number", "unless 0, counts the plans as SpaceSize, and returns this one of them; the best is 1",
+      SETTING_COUNT, MEMBER(plan_number), 0, INT32_MAX },
     { "cost_noise_seed", "for tests: unless 0, it distorts every cost at random, so that a losing plan wins",
       SETTING_COUNT, MEMBER(cost_noise_seed), 0, INT32_MAX },
     { "broadcast_threshold", "rows above which a broadcast is a last resort", SETTING_NUMBER,

@@ -39,6 +39,24 @@ bool equality_read_between(Optimizer *opt, const Scalar *conjunct, ColSet left_c
            !bitset_overlaps(equality->right->columns, left_columns);
 }
 
+bool equality_of_columns(Optimizer *opt, const Scalar *conjunct, ColSet left_columns, bool or_null_safe,
+                         ColId pair[2])
+{
+    Equality equality;
+
+    if (!equality_read_between(opt, conjunct, left_columns, &equality) || !equality.is_default ||
+        (equality.null_safe && !or_null_safe))
+        return false;
+
+    const Scalar *left = operand_unwrap(equality.left);
+    const Scalar *right = operand_unwrap(equality.right);
+    pair[0] = operand_column(left);
+    pair[1] = operand_column(right);
+    return pair[0] != NO_COLUMN && pair[1] != NO_COLUMN && left->type == right->type &&
+           collations_agree(left->collation, right->collation) &&
+           collations_agree(left->collation, equality.comparison->collation);
+}
+
 const Scalar *columns_equal(Optimizer *opt, ColId left, ColId right, bool null_safe)
 {
     const Scalar *a = column_scalar(opt, left);

@@ -16,6 +16,11 @@ bool equality_read(Optimizer *opt, const Scalar *conjunct, Equality *equality);
 /* Also turns it so that `left` reads some of `left_columns`, and `right` none of them. */
 bool equality_read_between(Optimizer *opt, const Scalar *conjunct, ColSet left_columns, Equality *equality);
 
+/* Reads a conjunct as the default equality of two columns of one type and collation, the first among
+ * `left_columns`. IS NOT DISTINCT FROM counts only `or_null_safe`. */
+bool equality_of_columns(Optimizer *opt, const Scalar *conjunct, ColSet left_columns, bool or_null_safe,
+                         ColId pair[2]);
+
 /* Compares two columns of one type with its equality; NULL when the type has none. */
 const Scalar *columns_equal(Optimizer *opt, ColId left, ColId right, bool null_safe);
 

@@ -1,5 +1,6 @@
 /* What is derived once for a whole group. */
 #include "gpopt/algebra/estimate.h"
+#include "gpopt/algebra/keys.h"
 #include "gpopt/rules/hints.h"
 
 bool group_can_select(const Group *group, const Expr *get)
@@ -35,12 +36,33 @@ static void add_union_keys(Optimizer *opt, Group *group, const Member *member, u
                     (KeySource){ expr->columns.items[column], sources.items[i].key, sources.items[i].get });
 }
 
+/* The right side of a left, semi or anti join is needed only for the left rows that are kept. */
+static void add_matched_keys(Optimizer *opt, Group *group, const Member *join)
+{
+    KeySourceList sources = join->inputs[1]->key_sources;
+    ScalarList conjuncts = scalar_conjuncts(opt->pool, join->expr->predicate);
+
+    for (uint32_t i = 0; i < conjuncts.count; i++) {
+        ColId pair[2];
+
+        if (!equality_of_columns(opt, conjuncts.items[i], group_props(join->inputs[0])->outputs, true, pair))
+            continue;
+        for (uint32_t j = 0; j < sources.count; j++)
+            if (sources.items[j].column == pair[1])
+                vector_push(opt->arena, &group->key_sources,
+                            (KeySource){ pair[0], sources.items[j].key, sources.items[j].get });
+    }
+}
+
 static void derive_key_sources(Optimizer *opt, Group *group, const Member *member)
 {
     const Expr *expr = member->expr;
 
     if (expr->op == OP_GET)
         add_table_keys(opt, group, expr);
+    if (expr->op == OP_JOIN && expr->join_kind != JOIN_INNER && expr->join_kind != JOIN_FULL &&
+        member->inputs[1]->key_sources.count && !join_is_lateral(expr))
+        add_matched_keys(opt, group, member);
     for (uint32_t input = 0; input < expr->inputs.count; input++) {
         KeySourceList sources = member->inputs[input]->key_sources;
 

@@ -8,6 +8,11 @@
 /* Operators that inlining may copy when a CTE cannot be shared. */
 enum { FORCED_COPY_LIMIT = 100000 };
 
+/* A tree that stands twice is shared if it returns at most this share of at least this many rows that it
+ * reads. Sharing hides it from the join order and from its readers' indexes, so the gain must be clear. */
+static const double SHARED_ROWS_KEPT = 0.05;
+static const double SHARED_ROWS_READ = 5000;
+
 typedef struct Census {
     CteList finished; /* each after those that it reads */
     Bitset seen;
@@ -83,8 +88,32 @@ static const Expr *inline_everywhere(Optimizer *opt, const Expr *tree, CteList c
     return inline_chosen(opt, tree, &chosen);
 }
 
+/* These go first and from the inside out, so that a copy of any tree around them renames their outer
+ * references. */
+static const Expr *inline_correlated_ctes(Optimizer *opt, const Expr *tree)
+{
+    CteList ctes = ctes_in_use(opt, tree);
+    Bitset chosen = BITSET_EMPTY;
+
+    for (uint32_t i = ctes.count; i-- > 0;) {
+        Cte *cte = ctes.items[i];
+
+        if (!bitset_is_empty(chosen))
+            cte->body = inline_chosen(opt, cte->body, &chosen);
+        if (!expr_is_correlated(cte->body))
+            continue;
+        if (cte->consumer_count > 1 && cte->body->props.traits & TRAIT_VOLATILE)
+            gpos_raise(opt->task, ERROR_UNSUPPORTED,
+                       "a volatile CTE with outer references and several readers");
+        chosen = bitset_add(opt->arena, chosen, cte->id);
+    }
+    return bitset_is_empty(chosen) ? tree : inline_chosen(opt, tree, &chosen);
+}
+
 const Expr *inline_plain_ctes(Optimizer *opt, const Expr *tree)
 {
+    tree = inline_correlated_ctes(opt, tree);
+
     CteList ctes = ctes_in_use(opt, tree);
     Bitset chosen = BITSET_EMPTY;
     bool multiplies = false; /* is a body copied more than once, and the consumers in it with it? */
@@ -95,10 +124,7 @@ const Expr *inline_plain_ctes(Optimizer *opt, const Expr *tree)
         bool wanted = !several || (cte->consumer_count <= opt->settings->cte_inlining_cutoff &&
                                    expr_is_repeatable(cte->body) && expr_may_copy(opt, cte->body));
 
-        if (expr_is_correlated(cte->body) && several && cte->body->props.traits & TRAIT_VOLATILE)
-            gpos_raise(opt->task, ERROR_UNSUPPORTED,
-                       "a volatile CTE with outer references and several readers");
-        if (expr_is_correlated(cte->body) || (wanted && !(cte->body->props.traits & TRAIT_VOLATILE))) {
+        if (wanted && !(cte->body->props.traits & TRAIT_VOLATILE)) {
             chosen = bitset_add(opt->arena, chosen, cte->id);
             multiplies |= cte->consumer_count > 1 && cte->body->props.traits & TRAIT_CONSUMER;
         }
@@ -111,6 +137,7 @@ typedef struct Work {
     Stats *stats;
     double reading;    /* of tables, which a filter above the tree does not reduce */
     double processing; /* which it does */
+    double rows_read;
 } Work;
 
 static Volume segment_share(Optimizer *opt, const Expr *expr, Stats *stats)
@@ -134,6 +161,7 @@ static Work estimate_work(Optimizer *opt, const Expr *expr, const Work *bodies)
         inputs[i] = input.stats;
         work.reading += input.reading;
         work.processing += input.processing;
+        work.rows_read += input.rows_read;
     }
     work.stats = expr_estimate(opt, expr, inputs);
 
@@ -141,7 +169,8 @@ static Work estimate_work(Optimizer *opt, const Expr *expr, const Work *bodies)
     if (expr->op == OP_GET || expr->op == OP_CONSUMER) {
         Stats *stored = expr->op == OP_GET ? table_estimate(opt, expr) : work.stats;
 
-        work.reading += cost_scan(model, segment_share(opt, expr, stored), output);
+        work.rows_read += expr->op == OP_GET && expr_has_at_most_one_row(expr) ? 1 : stats_rows(stored);
+        work.reading += cost_scan(model, segment_share(opt, expr, stored), output) - model->scan_start;
     } else if (expr->op == OP_JOIN || expr->op == OP_GROUP_BY || expr->op == OP_WINDOW) {
         for (uint32_t i = 0; i < expr->inputs.count; i++)
             work.processing +=
@@ -149,6 +178,13 @@ static Work estimate_work(Optimizer *opt, const Expr *expr, const Work *bodies)
                                     fmax(expr->columns.count, 1), fmax(expr->items.count, 1), output);
     }
     return work;
+}
+
+bool tree_is_worth_sharing(Optimizer *opt, const Expr *tree)
+{
+    Work work = estimate_work(opt, tree, NULL);
+
+    return work.rows_read >= SHARED_ROWS_READ && stats_rows(work.stats) <= SHARED_ROWS_KEPT * work.rows_read;
 }
 
 typedef struct Readers {
@@ -190,7 +226,7 @@ static bool is_cheaper_inlined(Optimizer *opt, const Cte *cte, Work work, Scalar
     for (uint32_t i = 0; i < filters.count; i++) {
         double kept = stats_rows(stats_filter(work.stats, filters.items[i])) / stats_rows(work.stats);
 
-        shared += cost_scan(model, stored, stored);
+        shared += cost_reread(model, stored) + cost_pass(model, stored);
         inlined += work.reading + work.processing * kept;
     }
     return inlined <= shared;

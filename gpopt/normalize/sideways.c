@@ -37,21 +37,6 @@ static const Expr *follow(const Expr *expr, ColId column, Operator op)
     return expr;
 }
 
-/* The columns that a conjunct equates, with the one among `left` first. */
-static bool equates_columns(Optimizer *opt, const Scalar *conjunct, ColSet left, ColId columns[2])
-{
-    Equality equality;
-
-    if (!equality_read_between(opt, conjunct, left, &equality) || !equality.is_default ||
-        equality.null_safe || equality.comparison->collation != equality.left->collation)
-        return false;
-    columns[0] = operand_column(equality.left);
-    columns[1] = operand_column(equality.right);
-    return columns[0] != NO_COLUMN && columns[1] != NO_COLUMN &&
-           column_scalar(opt, columns[0])->type == column_scalar(opt, columns[1])->type &&
-           column_scalar(opt, columns[0])->collation == column_scalar(opt, columns[1])->collation;
-}
-
 static void find_sieve(Optimizer *opt, const Expr *expr, ColId column, Sieve *best)
 {
     gpos_check_stack(opt->task);
@@ -74,8 +59,8 @@ static void find_sieve(Optimizer *opt, const Expr *expr, ColId column, Sieve *be
     for (uint32_t i = 0; i < conjuncts.count; i++) {
         ColId pair[2];
 
-        if (equates_columns(opt, conjuncts.items[i], input->props.outputs, pair) && pair[0] == column &&
-            bitset_has(other->props.outputs, pair[1])) {
+        if (equality_of_columns(opt, conjuncts.items[i], input->props.outputs, false, pair) &&
+            pair[0] == column && bitset_has(other->props.outputs, pair[1])) {
             find_sieve(opt, other, pair[1], best);
             return;
         }
@@ -119,7 +104,7 @@ static const Expr *sift(Optimizer *opt, const Expr *side, const Expr *other, con
     for (uint32_t i = 0; i < conjuncts.count; i++) {
         ColId pair[2];
 
-        if (!equates_columns(opt, conjuncts.items[i], side->props.outputs, pair) ||
+        if (!equality_of_columns(opt, conjuncts.items[i], side->props.outputs, false, pair) ||
             !bitset_has(other->props.outputs, pair[1]))
             continue;
 

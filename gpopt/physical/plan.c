@@ -33,14 +33,20 @@ void physical_uses(Memo *memo, Physical *physical, Feature feature)
     physical->penalties += optimizer_discourages(memo->opt, feature);
 }
 
+/* Selectors for one table multiply. Of several tables, the best narrowed stands for the whole group. */
 double selections_kept(const Memo *memo, Bitset selections)
 {
-    double kept = 1;
+    const Selection *all = memo->selections.items;
+    double least = 1;
 
-    BITSET_FOREACH (id, selections)
-        if (memo->selections.items[id].kept < kept)
-            kept = memo->selections.items[id].kept;
-    return kept;
+    BITSET_FOREACH (id, selections) {
+        double kept = 1;
+
+        BITSET_FOREACH (other, selections)
+            kept *= all[other].get->table == all[id].get->table ? all[other].kept : 1;
+        least = kept < least ? kept : least;
+    }
+    return least;
 }
 
 bool plan_satisfies(Memo *memo, const Plan *plan, const Requirement *requirement)

@@ -5,26 +5,29 @@
 
 static bool can_repeat(const Expr *expr)
 {
-    return (expr->op == OP_SELECT || expr->op == OP_PROJECT ||
-            (expr->op == OP_GROUP_BY && !expr->per_segment)) &&
+    bool groups = (expr->op == OP_GROUP_BY && !expr->per_segment) || expr->op == OP_WINDOW;
+
+    return (expr->op == OP_SELECT || expr->op == OP_PROJECT || groups) &&
            !(expr->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY | TRAIT_RETURNS_SET));
 }
 
 ProbeTarget probe_target(Optimizer *opt, const Group *group)
 {
     const Member *member = group_first(group);
-    bool grouped = false;
+    ProbeTarget target = { .columns = group_props(group)->outputs };
 
-    for (; can_repeat(member->expr); member = group_first(member->inputs[0]))
-        grouped |= member->expr->op == OP_GROUP_BY;
+    for (; can_repeat(member->expr); member = group_first(member->inputs[0])) {
+        if (member->expr->op == OP_SELECT || member->expr->op == OP_PROJECT)
+            continue;
+        target.grouped = true;
+        target.columns =
+            bitset_intersect(opt->arena, target.columns, columns_as_set(opt, member->expr->columns));
+    }
     if (member->expr->op != OP_GET || !member->expr->table->relation->indexes.count)
         return (ProbeTarget){ 0 };
-
-    /* A column that comes through every GroupBy is a key of each. */
-    return (ProbeTarget){
-        member->expr, bitset_intersect(opt->arena, member->expr->props.outputs, group_props(group)->outputs),
-        grouped
-    };
+    target.get = member->expr;
+    target.columns = bitset_intersect(opt->arena, target.columns, member->expr->props.outputs);
+    return target;
 }
 
 static const Expr *rebuild(Optimizer *opt, const Group *group, const Scalar *search)

@@ -6,10 +6,10 @@
 typedef struct ProbeTarget {
     const Expr *get; /* NULL when the group is no such thing */
     ColSet columns;  /* by which it may be searched */
-    bool grouped;    /* below a GroupBy */
+    bool grouped;    /* below a GroupBy or Window */
 } ProbeTarget;
 
-/* Looks through Selects, Projects and GroupBys for a table with an index. */
+/* Looks through Selects, Projects, GroupBys and Windows for a table with an index. */
 ProbeTarget probe_target(Optimizer *opt, const Group *group);
 
 /* The group as a tree that yields only what can match the outer row, or NULL if no index helps. *filter is

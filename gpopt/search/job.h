@@ -19,10 +19,11 @@ typedef enum JobKind {
 #undef X
 } JobKind;
 
-/* A plan that was tried for a goal. They are kept only for a trace. */
+/* A plan that was tried for a goal. They are kept only for a trace, or to count the plans. */
 typedef struct Attempt {
     const Plan *plan;
-    bool abandoned; /* at the bound, with only a lower bound for its cost */
+    uint64_t variations; /* the plans that differ from it only in their inputs; 0 until counted */
+    bool abandoned;      /* at the bound, with only a lower bound for its cost */
 } Attempt;
 
 /* A group under one requirement. */

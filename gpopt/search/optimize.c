@@ -170,6 +170,12 @@ static Cost lower_bound(const Plan *plan)
     return bound;
 }
 
+static bool cannot_win(const Memo *memo, const Job *job)
+{
+    return job->goal->winner && !memo->opt->settings->plan_number &&
+           !cost_is_less(lower_bound(job->plan), job->goal->winner->cost);
+}
+
 static void take_input(Plan *plan, uint32_t index, const Plan *input)
 {
     plan->inputs[index] = input;
@@ -232,13 +238,15 @@ static void record(Search *search, Job *job, bool abandoned)
     Plan *plan = job->plan;
     bool wins = !abandoned && (!goal->winner || cost_is_less(plan->cost, goal->winner->cost));
 
+    bool keeps_all = opt->trace || opt->settings->plan_number;
+
     search->plans_pruned += abandoned;
     search->plans_costed += !abandoned;
     if (wins)
         goal->winner = plan;
-    if (opt->trace)
-        vector_push(opt->arena, &goal->attempts, (Attempt){ plan, abandoned });
-    if (wins || opt->trace)
+    if (keeps_all)
+        vector_push(opt->arena, &goal->attempts, (Attempt){ plan, .abandoned = abandoned });
+    if (wins || keeps_all)
         job->plan = NULL; /* it is kept, so the next variant needs its own */
 }
 
@@ -285,7 +293,7 @@ static JobStatus continue_variant(Search *search, Job *job)
         if (!job->awaited) {
             if (!make_request(memo, plan, job->step, &request))
                 return JOB_DONE;
-            if (job->goal->winner && !cost_is_less(lower_bound(plan), job->goal->winner->cost)) {
+            if (cannot_win(memo, job)) {
                 plan->cost = lower_bound(plan);
                 record(search, job, true);
                 return JOB_DONE;

@@ -3,6 +3,7 @@
 
 #include "gpopt/rules/hints.h"
 #include "gpopt/search/report.h"
+#include "gpopt/search/space.h"
 
 /* Steps between two checks for cancellation. A step takes well under a microsecond. */
 enum { CANCEL_INTERVAL = 256 };
@@ -25,6 +26,15 @@ static void run_jobs(Search *search)
     }
 }
 
+static void choose_by_number(SearchResult *result, Goal *root, uint32_t number)
+{
+    result->space_size = space_size(result->memo, root);
+    if (number > result->space_size)
+        gpos_raise(result->memo->opt->task, ERROR_INPUT, "plan_number is %u, but there are only %u plans",
+                   number, (uint32_t)result->space_size);
+    result->plan = space_plan(result->memo, root, number - 1);
+}
+
 SearchResult search_best_plan(Optimizer *opt, const LogicalQuery *query)
 {
     Job first_jobs[32];
@@ -38,9 +48,13 @@ SearchResult search_best_plan(Optimizer *opt, const LogicalQuery *query)
     run_jobs(&search);
     if (!goal->winner)
         gpos_raise(opt->task, ERROR_UNSUPPORTED, "%s", search_explain_failure(search.memo));
-    hints_check(opt, goal->winner);
-    return (SearchResult){ goal->winner, search.memo, search.job_count,
-                           opt->trace ? search_report(&search, root, goal) : NULL };
+
+    SearchResult result = { goal->winner, search.memo, search.job_count };
+    if (opt->settings->plan_number)
+        choose_by_number(&result, goal, opt->settings->plan_number);
+    hints_check(opt, result.plan);
+    result.report = opt->trace ? search_report(&search, root, goal) : NULL;
+    return result;
 }
 
 const char *search_rule_name(uint32_t index)

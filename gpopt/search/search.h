@@ -9,6 +9,7 @@ typedef struct SearchResult {
     const Plan *plan;
     Memo *memo;
     uint32_t jobs;
+    uint64_t space_size;        /* 0 unless the settings ask for a plan by its number */
     const SearchReport *report; /* NULL without a trace */
 } SearchResult;
 

@@ -111,8 +111,8 @@ const DxlNode *emit_query_plan(const SearchResult *search, const LogicalQuery *q
     DxlNode *plan = dxl_new(opt->arena, DXL_Plan);
 
     emitter.writer = emitter_scalar_writer(&emitter);
-    dxl_set_int(opt->arena, plan, ATTR_Id, 0);
-    dxl_set_int(opt->arena, plan, ATTR_SpaceSize, 0);
+    dxl_set_int(opt->arena, plan, ATTR_Id, opt->settings->plan_number);
+    dxl_set_int(opt->arena, plan, ATTR_SpaceSize, (int64_t)search->space_size);
     if (query_writes(query)) {
         dxl_add(opt->arena, plan, emit_plan(&emitter, search->plan, (Outputs){ 0 }));
         return plan;

@@ -24,22 +24,36 @@ static bool is_unit_row(const Plan *plan)
            plan_expr(plan)->row_count == 1 && !plan_expr(plan)->columns.count;
 }
 
-/* A Project and a Filter below it are one Result. */
+/* Scans and joins can compute from the columns that they would hand on. */
+static bool can_project(const DxlNode *node, const Plan *plan)
+{
+    const PhysicalOps *ops = physical_ops(plan->physical->op);
+
+    return (ops == &scan_ops || ops == &join_ops) && node->tag != DXL_Sequence;
+}
+
+/* A Project and a Filter below it are one Result, or none where the input can project. */
 DxlNode *emit_project(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
     const Expr *expr = plan_expr(plan);
     ColSet read = columns_read(emitter, expr, &wanted);
     const Plan *below = plan->inputs[0];
-    const Plan *last =
-        !expr->predicate && below->physical->op == PLAN_FILTER && !physical_subplan_count(below->physical)
-            ? below
-            : plan;
+    bool takes_filter =
+        !expr->predicate && below->physical->op == PLAN_FILTER && !physical_subplan_count(below->physical);
+    const Plan *last = takes_filter ? below : plan;
     const Scalar *filter = plan_expr(last)->predicate;
 
     if (filter)
         read = bitset_union(emitter->arena, read, filter->columns);
-    return emit_result(emitter, plan, wanted.list, expr->items, filter,
-                       is_unit_row(last->inputs[0]) ? NULL : emit_input(emitter, last, 0, read));
+
+    DxlNode *input = is_unit_row(last->inputs[0]) ? NULL : emit_input(emitter, last, 0, read);
+    DxlNode *result = emit_result(emitter, plan, wanted.list, expr->items, filter, input);
+    if (!input || filter || expr->props.own_traits & (TRAIT_RETURNS_SET | TRAIT_SUBQUERY) ||
+        !can_project(input, below))
+        return result;
+    input->children.items[0] = dxl_child(result, 0); /* its Properties and its ProjList */
+    input->children.items[1] = dxl_child(result, 1);
+    return input;
 }
 
 DxlNode *emit_aggregate(Emitter *emitter, const Plan *plan, Outputs wanted)

@@ -21,7 +21,7 @@ static uint32_t scalar_shape(const Scalar *scalar)
 static bool may_share(const Expr *tree)
 {
     return !expr_is_correlated(tree) &&
-           !(tree->props.traits & (TRAIT_VOLATILE | TRAIT_ORDER_DEPENDENT | TRAIT_SUBQUERY | TRAIT_CONSUMER));
+           !(tree->props.traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY | TRAIT_CONSUMER));
 }
 
 /* Lists the joins and aggregates, each after those below it, and returns the tree's shape. */

@@ -150,6 +150,10 @@ class Witnesses:
             return None
         return comparable(rows, trial) if len(rows) <= MOST_ROWS else None
 
+    def may_be_wrong(self, trial):
+        """PostgreSQL lets rows pass a window's Run Condition that compares with an outer NULL."""
+        return re.search(r"Run Condition: .*(\$\d|\bx\d+\.)", self.stock.explain(trial.sql))
+
     def difference(self, way, trial, expected):
         self.session.run(f"RESET ALL; {self.set_up}; SET minke.fallback = error; {trial.host_settings}; "
                          f"SET minke.settings = {literal(trial.settings)}")
@@ -218,7 +222,8 @@ def try_schema(seed, options, variations, counts, reasons):
             trial = Trial(str(tree), *traits, **variations.draw(dice))
             expected = witnesses.expected(trial)
             difference = expected is not None and witnesses.compare(trial, expected)
-            if expected is None or difference and SURPLUS_ROWS.search(difference.cause):
+            if expected is None or difference and (SURPLUS_ROWS.search(difference.cause)
+                                                   or witnesses.may_be_wrong(trial)):
                 counts["without an answer"] += 1
             elif difference and REFUSAL.search(difference.cause):
                 counts["declined"] += 1

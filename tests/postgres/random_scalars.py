@@ -62,6 +62,7 @@ class RandomScalars:
 
     def __init__(self, dice):
         self.dice = dice
+        self.taste_for_distinct = self.one_of([0.05, 0.15, 0.7])
 
     def chance(self, probability):
         return self.dice.random() < probability
@@ -191,7 +192,7 @@ class RandomScalars:
         elif kind == "text" and not window and self.chance(0.3):
             call = Piece(None, "string_agg({0}, '-' ORDER BY {0}{1})", argument, self.one_of(DIRECTIONS))
         else:
-            distinct = optional("DISTINCT ") if not window and self.chance(0.2) else ""
+            distinct = optional("DISTINCT ") if not window and self.chance(self.taste_for_distinct) else ""
             call = Piece(None, "{}({}{})", name, distinct, argument)
         is_filtered = self.chance(0.01 if window else 0.08)
         condition = optional(" FILTER (WHERE {})", self.predicate(own, 0)) if is_filtered else ""

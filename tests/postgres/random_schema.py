@@ -19,7 +19,7 @@ SQL_TYPES = {"int": ["int", "int", "int", "bigint", "smallint"], "numeric": ["nu
 EXTRA_COLUMNS = {"c": "int", "n": "numeric", "s": "text", "d": "date", "f": "bool", "e": "int", "r": "float8",
                  "m": "timestamp", "p": "bpchar"}
 TABLE_COUNT = 6
-ROW_COUNTS = [0, 1, 3, 5, 6, 7, 8, 8, 9, 10, 10, 12, 14, 20]
+ROW_COUNTS = [0, 1, 3, 5, 6, 7, 8, 8, 8, 9, 9, 10, 10, 10, 12, 14, 20]
 
 
 @dataclass
@@ -65,9 +65,19 @@ class RandomSchema:
         for _ in range(dice.choice([0, 0, 1, 1, 2])):
             self.statements.append(f"CREATE INDEX ON {name} {self.index(columns)}")
         if self.chance(0.85):
-            self.statements.append(f"ANALYZE {name}")
+            self.analyze(name)
         self.statements.append(f"SELECT public.minke_distribute('{name}', '{self.policy(table)}')")
         return table
+
+    def analyze(self, name):
+        """Some rules wait for many rows, so half of the tables claim to have them."""
+        self.statements.append(f"ANALYZE {name}")
+        if self.chance(0.5):
+            family = f"(SELECT relid::oid FROM pg_partition_tree('{name}') UNION SELECT '{name}'::regclass::oid)"
+            self.statements += [
+                f"UPDATE pg_class SET reltuples = reltuples * {self.dice.choice([300, 10 ** 4, 10 ** 6])} "
+                f"WHERE reltuples > 0 AND oid IN {family}",
+                f"UPDATE pg_statistic SET stadistinct = 6 WHERE starelid IN {family}"]
 
     def definitions(self, table, floor):
         definitions = [f"{column.name} {self.dice.choice(SQL_TYPES[column.kind])}"

@@ -55,6 +55,13 @@ class RandomSql(RandomScalars):
         table = self.one_of(self.ctes if self.ctes and self.chance(0.6) else self.tables)
         return self.aliased(table.name, table.columns)
 
+    def united_tables(self):
+        self.tables_left -= 1
+        lists = ["a c1, b c2", "a c1, b c2", "b c1, a c2", "a c1, a c2", "DISTINCT a c1, b c2"]
+        arms = [f"SELECT {self.one_of(lists)} FROM {self.one_of(self.tables).name}" for _ in range(self.one_of([2, 3]))]
+        operation = self.one_of([" UNION ALL "] * 3 + [" UNION "])
+        return self.aliased(f"({operation.join(arms)})", outputs(["int", "int"]))
+
     def derived_table(self, outer, correlation=0.2, prefix=""):
         kinds = self.some_kinds()
         return self.aliased(Piece(None, "{}({})", prefix, self.query(kinds, outer, correlation)), outputs(kinds))
@@ -73,7 +80,9 @@ class RandomSql(RandomScalars):
         if roll < 0.06:
             call = Piece(None, "generate_series(1, {} % 5)", self.operand("int", Scope(outer, []), 0))
             return self.aliased(call, outputs(["int"]), "(c1)")
-        if prefix or (roll < 0.3 and self.has_tables_left()):
+        if roll < 0.13 and not prefix:
+            return self.united_tables()
+        if prefix or (roll < 0.33 and self.has_tables_left()):
             return self.derived_table(outer, 0.85 if prefix else 0.2, prefix)
         return self.base_table()
 
@@ -102,7 +111,9 @@ class RandomSql(RandomScalars):
         conditions = [self.link(scope.own, scope.outer)] if scope.outer and self.chance(correlation) else []
         if self.has_tables_left() and self.chance(0.3):
             conditions.append(self.quantified(scope))
-        if self.chance(0.25 if conditions else 0.55):
+        if len(scope.own) > 4 and self.chance(0.1):  # which may make an outer join an anti join
+            conditions.append(Piece("bool", "({} IS NULL)", self.one_of(scope.own[-4:])))
+        if self.chance(0.2 if conditions else 0.55):
             conditions.append(self.predicate(scope))
         return optional(" WHERE {}", listed(conditions, " AND ")) if conditions else ""
 
@@ -225,6 +236,10 @@ class RandomSql(RandomScalars):
 
     def single_row_subquery(self, kind, scope):
         roll = self.dice.random()
+        if roll < 0.1 and kind == "int":  # which an index may answer
+            item, columns = self.base_table()
+            return Piece(None, "SELECT {}({}) FROM {}{}", self.one_of(["min", "max"]),
+                         self.column(kind, Scope(columns, [])), item, self.where(Scope(columns, scope.inward()), 0.3))
         if roll < 0.62:
             return self.grouped_select([kind], scope.inward(), 0.75, key_counts=[0])
         if roll < 0.85:

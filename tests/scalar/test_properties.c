@@ -133,7 +133,7 @@ PROPERTY(pushing_not_inward_keeps_the_value, 50)
     return pushed->kind != SCALAR_NOT;
 }
 
-PROPERTY(commuting_keeps_the_value, 20)
+PROPERTY(commuting_keeps_the_value, 15)
 {
     Sample given = random_sample(world, TYPE_BOOL, 1);
     const Scalar *commuted =

@@ -23,7 +23,10 @@ TEST(calibrated_costs_are_greenplums)
     assert_close(cost_index_scan(model, (Volume){ 1000, 100 }, 2, 1), 6 + 0.33 + 0.366);
     assert_close(cost_hash_join(model, large, small, 1, large), 0.0512 + 0.232448 + 86.9 + 60.9 + 350);
     assert_close(cost_hash_join(model, large, large, 1, large), 500 + 50 + 2600 + 197 + 300 + 350);
-    assert_close(cost_hash_aggregate(model, large, 2, 0, large), 240 + 22.4 + 56.1);
+    assert_close(cost_hash_aggregate(model, large, 2, 0, small), 240 + 22.4 + 0.00574464);
+    assert_close(cost_hash_aggregate(model, large, 2, 0, large),
+                 240 + 22.4 + 56.1 + (1 - model->hash_memory / 164e6) * (197 + 300));
+    assert_close(cost_open_partitions(model, 12), 12);
     assert_close(cost_sort(model, small), 0.580608);
     assert_close(cost_pass(model, large), 100);
     assert_close(cost_materialize(model, large), 468);

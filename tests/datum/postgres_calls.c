@@ -158,14 +158,16 @@ TEST(operators_agree)
                     compare_call, 350);
 }
 
+/* The one exception takes the oid of a partitioned table, which no sample is. */
 TEST(functions_agree)
 {
-    compare_catalog(arena,
-                    "SELECT proname, 'f', " SIGNATURE(
-                        "proargtypes::oid[]",
-                        "prorettype") " "
-                                      "FROM pg_proc WHERE prokind = 'f' AND provolatile <> 'v' ORDER BY oid",
-                    compare_call, 550);
+    compare_catalog(
+        arena,
+        "SELECT proname, 'f', " SIGNATURE(
+            "proargtypes::oid[]", "prorettype") " "
+                                                "FROM pg_proc WHERE prokind = 'f' AND provolatile <> 'v' "
+                                                "AND proname <> 'satisfies_hash_partition' ORDER BY oid",
+        compare_call, 550);
 }
 
 /* With those through text and between arrays, which the catalog does not list. */

@@ -4,7 +4,7 @@ static const struct {
     const char *name;
     const PhysicalOps *ops;
 } operators[] = {
-#define X(id, name, behaviour) { name, &(behaviour) },
+#define X(id, name, behaviour, writer) { name, &(behaviour) },
     PHYSICAL_OPERATORS(X)
 #undef X
 };

@@ -3,36 +3,36 @@
 
 #include "gpopt/memo/memo.h"
 
-/*    id                name              behaviour */
-#define PHYSICAL_OPERATORS(X)                             \
-    X(TABLE_SCAN, "TableScan", scan_ops)                  \
-    X(INDEX_SCAN, "IndexScan", scan_ops)                  \
-    X(INDEX_ONLY_SCAN, "IndexOnlyScan", scan_ops)         \
-    X(BITMAP_SCAN, "BitmapScan", scan_ops)                \
-    X(VALUES, "Values", computed_ops)                     \
-    X(FUNCTION, "Function", computed_ops)                 \
-    X(FILTER, "Filter", row_by_row_ops)                   \
-    X(PROJECT, "Project", row_by_row_ops)                 \
-    X(ASSERT, "Assert", row_by_row_ops)                   \
-    X(HASH_JOIN, "HashJoin", join_ops)                    \
-    X(MERGE_JOIN, "MergeJoin", join_ops)                  \
-    X(NESTED_LOOP, "NestedLoop", join_ops)                \
-    X(HASH_AGGREGATE, "HashAggregate", aggregate_ops)     \
-    X(STREAM_AGGREGATE, "StreamAggregate", aggregate_ops) \
-    X(WINDOW, "Window", window_ops)                       \
-    X(LIMIT, "Limit", limit_ops)                          \
-    X(APPEND, "Append", append_ops)                       \
-    X(SEQUENCE, "Sequence", sequence_ops)                 \
-    X(CONSUMER, "Consumer", consumer_ops)                 \
-    X(SPLIT, "Split", row_by_row_ops)                     \
-    X(TRIGGER, "Trigger", trigger_ops)                    \
-    X(WRITE, "Write", write_ops)                          \
-    X(MOTION, "Motion", motion_ops)                       \
-    X(SORT, "Sort", sort_ops)                             \
-    X(MATERIALIZE, "Materialize", materialize_ops)
+/* X(id, name, behaviour, the function in translate/emit that writes it) */
+#define PHYSICAL_OPERATORS(X)                                             \
+    X(TABLE_SCAN, "TableScan", scan_ops, emit_scan)                       \
+    X(INDEX_SCAN, "IndexScan", scan_ops, emit_scan)                       \
+    X(INDEX_ONLY_SCAN, "IndexOnlyScan", scan_ops, emit_scan)              \
+    X(BITMAP_SCAN, "BitmapScan", scan_ops, emit_scan)                     \
+    X(VALUES, "Values", computed_ops, emit_values)                        \
+    X(FUNCTION, "Function", computed_ops, emit_function)                  \
+    X(FILTER, "Filter", row_by_row_ops, emit_project)                     \
+    X(PROJECT, "Project", row_by_row_ops, emit_project)                   \
+    X(ASSERT, "Assert", row_by_row_ops, emit_assert)                      \
+    X(HASH_JOIN, "HashJoin", join_ops, emit_join)                         \
+    X(MERGE_JOIN, "MergeJoin", join_ops, emit_join)                       \
+    X(NESTED_LOOP, "NestedLoop", join_ops, emit_join)                     \
+    X(HASH_AGGREGATE, "HashAggregate", aggregate_ops, emit_aggregate)     \
+    X(STREAM_AGGREGATE, "StreamAggregate", aggregate_ops, emit_aggregate) \
+    X(WINDOW, "Window", window_ops, emit_window)                          \
+    X(LIMIT, "Limit", limit_ops, emit_limit)                              \
+    X(APPEND, "Append", append_ops, emit_append)                          \
+    X(SEQUENCE, "Sequence", sequence_ops, emit_sequence)                  \
+    X(CONSUMER, "Consumer", consumer_ops, emit_consumer)                  \
+    X(SPLIT, "Split", row_by_row_ops, emit_split)                         \
+    X(TRIGGER, "Trigger", trigger_ops, emit_trigger)                      \
+    X(WRITE, "Write", write_ops, emit_write)                              \
+    X(MOTION, "Motion", motion_ops, emit_motion)                          \
+    X(SORT, "Sort", sort_ops, emit_sort)                                  \
+    X(MATERIALIZE, "Materialize", materialize_ops, emit_materialize)
 
 typedef enum PhysicalOperator {
-#define X(id, name, behaviour) PLAN_##id,
+#define X(id, name, behaviour, writer) PLAN_##id,
     PHYSICAL_OPERATORS(X)
 #undef X
         PHYSICAL_OPERATOR_COUNT
@@ -96,7 +96,7 @@ typedef struct PhysicalOps {
     double (*cost)(Memo *memo, Plan *plan);
 } PhysicalOps;
 
-#define X(id, name, behaviour) extern const PhysicalOps behaviour;
+#define X(id, name, behaviour, writer) extern const PhysicalOps behaviour;
 PHYSICAL_OPERATORS(X) // NOLINT(readability-redundant-declaration)
 #undef X
 

@@ -6,6 +6,7 @@
 
 /* What a query's ColId stands for. */
 typedef struct Binding {
+    int64_t id;
     const DxlNode *reader; /* the first element that reads it; NULL if none does */
     ColId column;
     bool is_defined;
@@ -21,7 +22,7 @@ typedef struct Binder {
     Optimizer *opt;
     Arena *arena;
     ScalarReader reader;
-    VECTOR(Binding) bindings; /* by ColId */
+    HashSet bindings;
     VECTOR(Producer) producers;
     VECTOR(const char *) hinted_aliases; /* in the order of their bits */
 } Binder;
@@ -29,13 +30,15 @@ typedef struct Binder {
 /* columns.c */
 void binder_survey(Binder *binder, const DxlNode *node);
 bool binder_is_read(const Binder *binder, int64_t id);
-void binder_define(Binder *binder, const DxlNode *node, int64_t id, ColId column);
+void binder_define(Binder *binder, int64_t id, ColId column);
 /* A new column for a Column element. */
 ColId binder_define_column(Binder *binder, const DxlNode *node);
 ColId binder_column(Binder *binder, const DxlNode *node, int64_t id);
 /* The same as a column of *input, which gains a Project for an outer reference. */
 ColId binder_input_column(Binder *binder, const Expr **input, const DxlNode *node, int64_t id);
 ColList binder_input_columns(Binder *binder, const Expr **input, const DxlNode *node, DxlInts ids);
+/* Raises an error at a reader of these columns, which are out of its scope, if there are any. */
+void binder_refuse_strays(Binder *binder, const DxlNode *query, ColSet strays);
 const Scalar *bind_scalar(Binder *binder, const DxlNode *node);
 ScalarReader binder_scalar_reader(Binder *binder);
 

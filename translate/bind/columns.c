@@ -1,32 +1,33 @@
 /* A query's ColIds, and the scalars that read them. */
 #include "translate/bind/binder.h"
 
-enum {
-    GREATEST_COLUMN_ID = 4000000,
-    MOST_COLUMNS =
-        10000, /* in one list, whose column sets take memory by the square; PostgreSQL allows 1,664 */
-};
+/* In one list, whose column sets take memory by the square. PostgreSQL allows 1,664. */
+enum { MOST_COLUMNS = 10000 };
 
-static Binding *binding_of(Binder *binder, const DxlNode *node, int64_t id)
+static bool binding_matches(const void *item, const void *id)
 {
-    if (id < 0 || id > GREATEST_COLUMN_ID)
-        dxl_raise(binder->opt->task, node, id < 0 ? ERROR_INPUT : ERROR_LIMIT,
-                  "column id %lld is not between 0 and %d", (long long)id, GREATEST_COLUMN_ID);
-    if (id >= binder->bindings.count) {
-        uint32_t count = id < 32 ? 64 : 2 * (uint32_t)id;
-        Binding *grown = ARENA_ARRAY(binder->arena, Binding, count);
+    return ((const Binding *)item)->id == *(const int64_t *)id;
+}
 
-        if (binder->bindings.count)
-            memcpy(grown, binder->bindings.items, binder->bindings.count * sizeof *grown);
-        binder->bindings.items = grown;
-        binder->bindings.count = count;
+static Binding *find_binding(const Binder *binder, int64_t id)
+{
+    return hash_set_find(&binder->bindings, hash_mix(0, (uint64_t)id), binding_matches, &id);
+}
+
+static Binding *binding_of(Binder *binder, int64_t id)
+{
+    Binding *binding = find_binding(binder, id);
+
+    if (!binding) {
+        binding = arena_copy(binder->arena, &(Binding){ id }, sizeof *binding);
+        hash_set_add(binder->arena, &binder->bindings, hash_mix(0, (uint64_t)id), binding);
     }
-    return &binder->bindings.items[id];
+    return binding;
 }
 
 static void note_read(Binder *binder, const DxlNode *node, int64_t id)
 {
-    Binding *binding = binding_of(binder, node, id);
+    Binding *binding = binding_of(binder, id);
 
     if (!binding->reader)
         binding->reader = node;
@@ -92,12 +93,14 @@ void binder_survey(Binder *binder, const DxlNode *node)
 
 bool binder_is_read(const Binder *binder, int64_t id)
 {
-    return id >= 0 && id < binder->bindings.count && binder->bindings.items[id].reader;
+    const Binding *binding = find_binding(binder, id);
+
+    return binding && binding->reader;
 }
 
-void binder_define(Binder *binder, const DxlNode *node, int64_t id, ColId column)
+void binder_define(Binder *binder, int64_t id, ColId column)
 {
-    Binding *binding = binding_of(binder, node, id);
+    Binding *binding = binding_of(binder, id);
 
     binding->column = column;
     binding->is_defined = true;
@@ -110,13 +113,13 @@ ColId binder_define_column(Binder *binder, const DxlNode *node)
         column_new(binder->opt, name ? name : "", dxl_oid(node, ATTR_TypeMdid),
                    (int32_t)dxl_int_or(node, ATTR_TypeModifier, -1), dxl_oid(node, ATTR_Collation));
 
-    binder_define(binder, node, dxl_int(node, ATTR_ColId), column);
+    binder_define(binder, dxl_int(node, ATTR_ColId), column);
     return column;
 }
 
 ColId binder_column(Binder *binder, const DxlNode *node, int64_t id)
 {
-    const Binding *binding = binding_of(binder, node, id);
+    const Binding *binding = binding_of(binder, id);
 
     if (!binding->is_defined)
         dxl_raise(binder->opt->task, node, ERROR_INPUT, "%s reads column %lld, which nothing defines",
@@ -136,6 +139,21 @@ ColList binder_input_columns(Binder *binder, const Expr **input, const DxlNode *
     for (uint32_t i = 0; i < ids.count; i++)
         vector_push(binder->arena, &columns, binder_input_column(binder, input, node, ids.items[i]));
     return columns;
+}
+
+void binder_refuse_strays(Binder *binder, const DxlNode *query, ColSet strays)
+{
+    if (bitset_is_empty(strays))
+        return;
+    for (uint32_t i = 0; i < binder->bindings.capacity; i++) {
+        const Binding *binding = binder->bindings.slots[i].item;
+
+        if (binding && binding->reader && binding->is_defined && bitset_has(strays, binding->column))
+            dxl_raise(binder->opt->task, binding->reader, ERROR_INPUT,
+                      "column %lld (%s) is read where it is out of scope", (long long)binding->id,
+                      binder->opt->columns.items[binding->column].name);
+    }
+    dxl_raise(binder->opt->task, query, ERROR_INPUT, "the query reads a column where it is out of scope");
 }
 
 static const Scalar *read_column(void *context, const DxlNode *ident)

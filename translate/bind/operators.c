@@ -162,7 +162,7 @@ static const Expr *bind_consumer(Binder *binder, const DxlNode *node)
         dxl_raise(binder->opt->task, node, ERROR_INPUT,
                   "the consumer has %u columns, but its producer has %u", ids.count, consumer->columns.count);
     for (uint32_t i = 0; i < ids.count; i++)
-        binder_define(binder, node, ids.items[i], consumer->columns.items[i]);
+        binder_define(binder, ids.items[i], consumer->columns.items[i]);
     return consumer;
 }
 

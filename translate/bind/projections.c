@@ -27,7 +27,7 @@ static void define_element(Binder *binder, ProjectionList *items, const DxlNode 
 
     if (!renames)
         value = build_item(binder->opt, items, dxl_text(element, ATTR_Alias), value);
-    binder_define(binder, element, dxl_int(element, ATTR_ColId), value->column);
+    binder_define(binder, dxl_int(element, ATTR_ColId), value->column);
 }
 
 const Expr *bind_project(Binder *binder, const DxlNode *node, bool ordered)

@@ -73,6 +73,6 @@ const Expr *bind_set_operation(Binder *binder, const DxlNode *node)
                       dxl_tag_name(node->tag));
     }
     for (uint32_t i = 0; i < outputs->children.count; i++)
-        binder_define(binder, node, dxl_int(dxl_child(outputs, i), ATTR_ColId), result.columns.items[i]);
+        binder_define(binder, dxl_int(dxl_child(outputs, i), ATTR_ColId), result.columns.items[i]);
     return result.expr;
 }

@@ -77,21 +77,6 @@ static LogicalQuery bind_select(Binder *binder, const DxlNode *root, const DxlNo
     return query;
 }
 
-static void check_scope(Binder *binder, const DxlNode *query, ColSet strays)
-{
-    if (bitset_is_empty(strays))
-        return;
-    for (uint32_t id = 0; id < binder->bindings.count; id++) {
-        const Binding *binding = &binder->bindings.items[id];
-
-        if (binding->reader && binding->is_defined && bitset_has(strays, binding->column))
-            dxl_raise(binder->opt->task, binding->reader, ERROR_INPUT,
-                      "column %u (%s) is read where it is out of scope", id,
-                      binder->opt->columns.items[binding->column].name);
-    }
-    dxl_raise(binder->opt->task, query, ERROR_INPUT, "the query reads a column where it is out of scope");
-}
-
 LogicalQuery bind_query(Optimizer *opt, const DxlNode *query, const DxlNode *hints)
 {
     static const DxlTag statements[] = {
@@ -116,6 +101,6 @@ LogicalQuery bind_query(Optimizer *opt, const DxlNode *query, const DxlNode *hin
     LogicalQuery bound = kind < COUNT_OF(statements)
                              ? (LogicalQuery){ bind_dml(&binder, root, (DmlKind)kind) }
                              : bind_select(&binder, root, dxl_child(query, 0));
-    check_scope(&binder, query, bound.root->props.outer);
+    binder_refuse_strays(&binder, query, bound.root->props.outer);
     return bound;
 }

@@ -203,7 +203,7 @@ const Expr *bind_get(Binder *binder, const DxlNode *node)
         int64_t id = dxl_int(column, ATTR_ColId);
 
         if (binder_is_read(binder, id))
-            binder_define(binder, column, id,
+            binder_define(binder, id,
                           add_column(binder, &scan, relation, find_place(binder, relation, column)));
     }
     add_keys(binder, &scan, relation, relation->partition_columns);

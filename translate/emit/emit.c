@@ -2,32 +2,10 @@
 
 DxlNode *emit_plan(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
-    static OperatorWriter *const writers[PHYSICAL_OPERATOR_COUNT] = {
-        [PLAN_TABLE_SCAN] = emit_scan,
-        [PLAN_INDEX_SCAN] = emit_scan,
-        [PLAN_INDEX_ONLY_SCAN] = emit_scan,
-        [PLAN_BITMAP_SCAN] = emit_scan,
-        [PLAN_VALUES] = emit_values,
-        [PLAN_FUNCTION] = emit_function,
-        [PLAN_FILTER] = emit_project,
-        [PLAN_PROJECT] = emit_project,
-        [PLAN_ASSERT] = emit_assert,
-        [PLAN_HASH_JOIN] = emit_join,
-        [PLAN_MERGE_JOIN] = emit_join,
-        [PLAN_NESTED_LOOP] = emit_join,
-        [PLAN_HASH_AGGREGATE] = emit_aggregate,
-        [PLAN_STREAM_AGGREGATE] = emit_aggregate,
-        [PLAN_WINDOW] = emit_window,
-        [PLAN_LIMIT] = emit_limit,
-        [PLAN_APPEND] = emit_append,
-        [PLAN_SEQUENCE] = emit_sequence,
-        [PLAN_CONSUMER] = emit_consumer,
-        [PLAN_SPLIT] = emit_split,
-        [PLAN_TRIGGER] = emit_trigger,
-        [PLAN_WRITE] = emit_write,
-        [PLAN_MOTION] = emit_motion,
-        [PLAN_SORT] = emit_sort,
-        [PLAN_MATERIALIZE] = emit_materialize,
+    static OperatorWriter *const writers[] = {
+#define X(id, name, behaviour, writer) writer,
+        PHYSICAL_OPERATORS(X)
+#undef X
     };
 
     gpos_check_stack(emitter->opt->task);

@@ -79,9 +79,6 @@ const DxlNode *emit_direct_dispatch(Emitter *emitter, const Plan *root);
 const DxlNode *emit_table_descriptor(Emitter *emitter, const DxlNode *model, const MdRelation *relation,
                                      ColList columns, const uint32_t *places);
 
-OperatorWriter emit_scan, emit_values, emit_function, emit_consumer; /* scans.c */
-OperatorWriter emit_join;                                            /* joins.c */
-OperatorWriter emit_project, emit_aggregate, emit_window, emit_limit, emit_assert, emit_append,
-    emit_sequence;                                       /* operators.c */
-OperatorWriter emit_motion, emit_sort, emit_materialize; /* enforcers.c */
-OperatorWriter emit_split, emit_trigger, emit_write;     /* writes.c */
+#define X(id, name, behaviour, writer) OperatorWriter writer;
+PHYSICAL_OPERATORS(X) // NOLINT(readability-redundant-declaration)
+#undef X

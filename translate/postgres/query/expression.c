@@ -24,6 +24,16 @@ const DxlNode *expression_read(Level *level, Node *expression)
     return expression ? expression_to_dxl(level, expression_prepare(level, expression)) : NULL;
 }
 
+/* (a AND b) OR (a AND c) => a AND (b OR c), which shows the optimizer a join condition or a correlation. */
+const DxlNode *expression_read_condition(Level *level, Node *condition)
+{
+    if (!condition)
+        return NULL;
+    condition = expression_prepare(level, condition);
+    return expression_to_dxl(
+        level, IsA(condition, BoolExpr) ? (Node *)canonicalize_qual((Expr *)condition, false) : condition);
+}
+
 void expression_add_all(Level *level, DxlNode *parent, List *prepared)
 {
     FOR_EACH (Node, expression, prepared)

@@ -87,7 +87,8 @@ static DxlNode *make_join(Level *level, JoinType type, const DxlNode *left, cons
     dxl_set_text(level->arena, join, ATTR_JoinType, names[type]);
     dxl_add(level->arena, join, left);
     dxl_add(level->arena, join, right);
-    dxl_add(level->arena, join, expression_read(level, condition ? condition : makeBoolConst(true, false)));
+    dxl_add(level->arena, join,
+            expression_read_condition(level, condition ? condition : makeBoolConst(true, false)));
     return join;
 }
 
@@ -120,7 +121,7 @@ DxlNode *from_to_dxl(Level *level)
     }
     if (!node)
         node = rows_single(level->unit);
-    return rows_select(level->arena, expression_read(level, from->quals), node);
+    return rows_select(level->arena, expression_read_condition(level, from->quals), node);
 }
 
 /* The row is formed right above its item, so that an outer join makes it NULL and not a row of NULLs. */
@@ -147,7 +148,9 @@ static Column *form_whole_row(Level *level, const Var *var)
     DxlNode *list = dxl_new(level->arena, DXL_ProjList);
     DxlNode *item = arena_copy(level->arena, source->node, sizeof *item);
 
-    column_define(level->unit, list, column, expression_read(&plain, applyRelabelType((Node *)row, var->vartype, -1, InvalidOid, COERCE_IMPLICIT_CAST, -1, false)));
+    column_define(level->unit, list, column,
+                  expression_read(&plain, applyRelabelType((Node *)row, var->vartype, -1, InvalidOid,
+                                                           COERCE_IMPLICIT_CAST, -1, false)));
     *source->node = *rows_project(level->arena, list, item);
     return column;
 }

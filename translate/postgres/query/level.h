@@ -158,7 +158,8 @@ DxlNode *window_keep_first(Level *level, List *keys, const DxlNode *order, const
 /* expression.c, subquery.c */
 Node *expression_prepare(Level *level, Node *expression); /* replaces grouping keys and folds constants */
 const DxlNode *expression_to_dxl(Level *level, Node *prepared);
-const DxlNode *expression_read(Level *level, Node *expression); /* both; NULL gives NULL */
+const DxlNode *expression_read(Level *level, Node *expression);          /* both; NULL gives NULL */
+const DxlNode *expression_read_condition(Level *level, Node *condition); /* NULL may become false */
 DxlNode *expression_opaque(Level *level, Node *prepared);
 DxlNode *literal_to_dxl(Level *level, DxlTag tag, const Const *constant);
 void expression_add_all(Level *level, DxlNode *parent, List *prepared);

@@ -128,6 +128,7 @@ double cost_hash_aggregate(const CostModel *model, Volume input, double keys, do
 
     /* The rows of the groups that do not fit are written out, read back and hashed again. */
     return keys * (input.rows * model->group_key + bytes(input) * model->group_key_byte) +
+           output.rows * model->hash_build_row +
            spilled * (input.rows * model->spill_probe_key + bytes(input) * model->spill_probe_byte) +
            compute_groups(model, input, aggregates, output);
 }

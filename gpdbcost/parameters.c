@@ -9,7 +9,7 @@ static const double GREATEST_PARAMETER = 1e30;
 
 /* PostgreSQL's random_page_cost assumes a cold page. Most of a query's fetches hit a page that an earlier
  * one read, because indexes are clustered and the upper levels stay cached; this share does not. */
-static const double COLD_FETCH_SHARE = 0.02;
+static const double COLD_FETCH_SHARE = 0.04;
 
 /* Comparisons on the way down a b-tree, with the work of starting the scan. */
 static const double DESCENT_OPERATORS = 100;
@@ -43,6 +43,7 @@ bool cost_model_set(CostModel *model, const char *name, double value)
     return false;
 }
 
+/* The multiples follow the times that tests/postgres/calibrate.py measures. */
 CostModel cost_model_for_postgres(const PostgresCosts *settings)
 {
     double tuple = settings->cpu_tuple_cost;
@@ -63,22 +64,22 @@ CostModel cost_model_for_postgres(const PostgresCosts *settings)
         .index_fetch_byte = disk_byte,
         .bitmap_start = DESCENT_OPERATORS * call,
         .hash_build_key = call,
-        .hash_build_row = 2 * tuple,
+        .hash_build_row = 4 * tuple,
         .hash_build_byte = 2 * copy_byte,
-        .hash_probe_key = 2 * call,
+        .hash_probe_key = 3 * call,
         .hash_memory = settings->hash_memory,
         .spill_start = settings->seq_page_cost,
         .spill_build_byte = 2 * copy_byte + 2 * disk_byte, /* written once and read once */
-        .spill_probe_key = 2 * call + tuple,
+        .spill_probe_key = 3 * call + 3 * tuple,
         .spill_probe_byte = 2 * disk_byte,
         .join_output_row = tuple,
         .join_output_byte = copy_byte,
         .nested_loop_factor = 1,
-        .group_key = 2 * call,
+        .group_key = 4 * call,
         .group_output_row = tuple,
         .group_output_byte = copy_byte,
         .aggregate_call = call,
-        .sort_row = 2 * call,
+        .sort_row = call,
         .sort_byte = copy_byte / 8, /* rows are copied once; only pointers move in each round */
         .store_row = 2 * call,
         .store_byte = copy_byte,

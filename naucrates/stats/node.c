@@ -120,7 +120,8 @@ Stats *stats_table_function(ScalarPool *pool, const Scalar *call, ColSet columns
 {
     const MdFunction *function = call->kind == SCALAR_FUNCTION ? md_function(pool->catalog, call->op) : NULL;
     bool one_row = call->kind == SCALAR_CONST || (function && !function->returns_set);
-    Stats *stats = stats_new(STATS_FUNCTION, pool, one_row ? 1 : call_size(pool, call));
+    double stated = call->origin ? dxl_real(call->origin, ATTR_Rows) : 0;
+    Stats *stats = stats_new(STATS_FUNCTION, pool, one_row ? 1 : stated > 0 ? stated : call_size(pool, call));
 
     stats->columns = stats->defined = columns;
     stats->call = call;

@@ -21,4 +21,6 @@ foreach host : postgres_hosts
   endif
   benchmark(name, with_minke, env: environment, depends: needs, timeout: 0,
     args: run + [files('workloads.py'), '--repeat', '2'])
+  benchmark(name + '-operators', with_minke, env: environment, depends: needs, timeout: 0,
+    args: run + [files('calibrate.py')])
 endforeach

@@ -31,6 +31,7 @@ SELECT team, count(*), sum(cost) FROM visit JOIN person USING (team) WHERE age =
 SELECT v.id, t.name FROM visit v JOIN team t ON t.id = v.team JOIN person p ON p.id = v.person WHERE p.age < 19;
 SELECT t.id, x.* FROM team t LEFT JOIN LATERAL (SELECT id FROM person WHERE team = t.id ORDER BY id LIMIT 2) x ON true;
 SELECT t.id, f.* FROM team t, pairs(t.id % 3) WITH ORDINALITY f;
+SELECT t.id, m FROM team t LEFT JOIN members(t.id) m ON m.budget > 200;
 SELECT * FROM ROWS FROM (generate_series(1, 3), unnest('{a,b}'::text[])), (VALUES (1, 'x'), (twice(2), NULL)) v;
 
 -- subqueries

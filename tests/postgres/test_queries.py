@@ -64,6 +64,12 @@ class Plans(Fixture):
         self.assertIn("person_young", self.explain("SELECT * FROM person WHERE age < 19 AND born = '1972-04-30'"))
         self.assertNotIn("person_young", self.explain("SELECT * FROM person WHERE age < 21 AND born = '1972-04-30'"))
 
+    def test_a_function_in_sql_is_inlined(self):
+        self.assertNotIn("Function Scan", self.explain("SELECT * FROM members(2)"))
+
+    def test_a_function_has_its_own_estimate(self):
+        self.assertIn("rows=7 ", self.explain("SELECT * FROM unnest('{1,2,3,4,5,6,7}'::text[])", "COSTS"))
+
     def test_row_address(self):
         self.assertIn("Tid Scan", self.explain("SELECT * FROM visit WHERE ctid = '(0,3)'"))
 

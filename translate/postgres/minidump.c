@@ -42,8 +42,10 @@ static void write_dump(Statement *statement, void *argument)
 static Query *analyze(const char *text)
 {
     List *parsed = pg_parse_query(text);
+    Oid *types = NULL;
+    int count = 0;
     List *queries = list_length(parsed) == 1
-                        ? pg_analyze_and_rewrite_fixedparams(linitial(parsed), text, NULL, 0, NULL)
+                        ? pg_analyze_and_rewrite_varparams(linitial(parsed), text, &types, &count, NULL)
                         : NIL;
 
     if (list_length(queries) != 1 || linitial_node(Query, queries)->commandType == CMD_UTILITY)

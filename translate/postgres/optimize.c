@@ -144,8 +144,11 @@ MinkeJob *optimize_prepare(Statement *statement, const DxlNode *query)
     minke_on_cancel(job, is_cancelled, NULL);
     catalog_serve(statement, job);
     minke_use_minidump(job, &input);
-    if (*optimize_overrides || statement->is_exported) {
+    if (*optimize_overrides) {
         apply_overrides(job, optimize_overrides);
+        minke_set(job, "threads", "1"); /* a backend's signal handlers expect no others */
+    }
+    if (*optimize_overrides || (statement->is_exported && !statement_is_portable(statement))) {
         minke_set(job, "dialect", dialect_name(statement->dialect));
     }
     return job;

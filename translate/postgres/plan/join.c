@@ -217,7 +217,8 @@ Stream stream_from_merge_join(Builder *builder, const DxlNode *node)
         join->mergeFamilies[PLACE_OF(equality)] = family;
         join->mergeCollations[PLACE_OF(equality)] = equality->inputcollid;
     }
-    if (!IsA(inputs.inner.plan, Sort) && !IsA(inputs.inner.plan, Material))
+    /* The inner side must be able to go back, even if its Sort comes to run in workers. */
+    if (!IsA(inputs.inner.plan, Material))
         inputs.inner.plan = plan_wrap(makeNode(Material), inputs.inner.plan);
     return finish_join(builder, &join->join, &inputs, node, NIL);
 }

@@ -16,7 +16,10 @@ static const double ENTRY_OVERHEAD = 80;
 static double count_table_values(const Builder *builder, const Var *column)
 {
     const RangeTblEntry *entry = statement_entry(builder->statement, column->varno);
-    HeapTuple row = entry->rtekind != RTE_RELATION ? NULL : SearchSysCacheCopy3(STATRELATTINH, ObjectIdGetDatum(entry->relid), Int16GetDatum(column->varattno), BoolGetDatum(false));
+    HeapTuple row = entry->rtekind != RTE_RELATION
+                        ? NULL
+                        : SearchSysCacheCopy3(STATRELATTINH, ObjectIdGetDatum(entry->relid),
+                                              Int16GetDatum(column->varattno), BoolGetDatum(false));
     double distinct = row ? ((Form_pg_statistic)GETSTRUCT(row))->stadistinct : 0;
 
     if (distinct < 0)
@@ -68,7 +71,8 @@ Plan *memoize_if_repeated(Builder *builder, const Plan *outer, Plan *inner, cons
         keys *= count_values(builder, outer, argument->varattno);
     }
     if (keys * LEAST_REPETITION > outer->plan_rows || !is_repeatable(inner) ||
-        keys * (ENTRY_OVERHEAD + inner->plan_rows * (ENTRY_OVERHEAD + inner->plan_width)) > (double)get_hash_memory_limit())
+        keys * (ENTRY_OVERHEAD + inner->plan_rows * (ENTRY_OVERHEAD + inner->plan_width)) >
+            (double)get_hash_memory_limit())
         return inner;
 
     Memoize *cache = makeNode(Memoize);
@@ -82,6 +86,5 @@ Plan *memoize_if_repeated(Builder *builder, const Plan *outer, Plan *inner, cons
         cache->keyparamids = bms_add_member(cache->keyparamids, key->paramid);
     }
     cache->binary_mode = true; /* the inner side may tell equal values apart, such as 1.0 and 1.00 */
-    cache->est_entries = (uint32)keys;
     return plan_wrap(cache, inner);
 }

@@ -231,10 +231,12 @@ static Choice choose_here(Builder *builder, Plan *plan, Demand demand)
     return demand.only_first ? (Choice){ 0 } : weigh(builder, COLLECT_ROWS, plan, plan, demand.order);
 }
 
-/* Those that run once. The inner side of a merge join must be able to go back, which a Gather cannot. */
+/* Those that run once. */
 static List *list_divisible_inputs(Plan *plan)
 {
-    if (IsA(plan, NestLoop) || IsA(plan, MergeJoin) || IsA(plan, RecursiveUnion))
+    if (IsA(plan, NestLoop) && IsA(plan->righttree, Material) && !((NestLoop *)plan)->nestParams)
+        return plan_list_inputs(plan);
+    if (IsA(plan, NestLoop) || IsA(plan, RecursiveUnion))
         return list_make1(plan->lefttree);
     return IsA(plan, BitmapHeapScan) ? NIL : plan_list_inputs(plan);
 }

@@ -3,21 +3,33 @@
 
 #include <optimizer/clauses.h>
 #include <parser/parse_relation.h>
+#include <rewrite/rewriteManip.h>
+
+List *from_terms_about(Level *level, int index)
+{
+    PlannerInfo *root = level->statement->root;
+    List *terms = NIL;
+
+    FOR_EACH (Node, term,
+              make_ands_implicit((Expr *)eval_const_expressions(root, level->query->jointree->quals))) {
+        int only;
+
+        if (!checkExprHasSubLink(term) && bms_get_singleton_member(pull_varnos(root, term), &only) &&
+            only == index)
+            terms = lappend(terms, term);
+    }
+    return terms;
+}
 
 /* The terms of WHERE that read only this item and reveal nothing about the rows that they see. They may run
  * inside its barrier, where they can use an index. */
 static Node *harmless_terms(Level *level, int index)
 {
-    Node *where = level->query->jointree->quals;
     List *terms = NIL;
 
-    FOR_EACH (Node, term, where ? make_ands_implicit((Expr *)expression_prepare(level, where)) : NIL) {
-        int only;
-
-        if (!contain_leaked_vars(term) && !contain_volatile_functions(term) &&
-            bms_get_singleton_member(pull_varnos(level->statement->root, term), &only) && only == index)
+    FOR_EACH (Node, term, from_terms_about(level, index))
+        if (!contain_leaked_vars(term) && !contain_volatile_functions(term))
             terms = lappend(terms, term);
-    }
     return terms ? (Node *)make_ands_explicit(terms) : NULL;
 }
 
@@ -41,12 +53,15 @@ static DxlNode *raise_barriers(Level *level, int index, bool is_nullable)
 static Rows derived_table_to_dxl(Level *level, RangeTblEntry *entry)
 {
     Ordering ordering = statement_is_portable(level->statement) ? ORDER_IGNORED : ORDER_KEPT;
+    Query *body;
 
     switch (entry->rtekind) {
     case RTE_SUBQUERY:
         return select_to_dxl(level_new(level->unit, entry->subquery, level, entry->lateral), ordering);
     case RTE_FUNCTION:
-        return function_to_dxl(level, entry);
+        body = function_inline(level, entry);
+        return body ? select_to_dxl(level_new(level->unit, body, level, entry->lateral), ordering)
+                    : function_to_dxl(level, entry);
     case RTE_VALUES:
         return values_to_dxl(level, entry);
     case RTE_CTE:

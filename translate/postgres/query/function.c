@@ -2,6 +2,8 @@
 #include "translate/postgres/opaque.h"
 #include "translate/postgres/query/level.h"
 
+#include <optimizer/clauses.h>
+#include <optimizer/plancat.h>
 #include <parser/parse_relation.h>
 
 Rows host_table_to_dxl(Level *level, HostTable *table, Oid function, List *operands)
@@ -51,11 +53,36 @@ static Node *make_template(Node *call, List **operands)
     return (Node *)template;
 }
 
+Query *function_inline(Level *level, const RangeTblEntry *entry)
+{
+    RangeTblEntry *copy = copyObject((RangeTblEntry *)entry);
+
+    copy->functions = (List *)eval_const_expressions(level->statement->root, (Node *)copy->functions);
+
+    Query *body = inline_set_returning_function(level->statement->root, copy);
+    int results = 0;
+    FOR_EACH (TargetEntry, target, body ? body->targetList : NIL)
+        results += !target->resjunk;
+    return results == list_length(entry->eref->colnames) ? body : NULL;
+}
+
+/* A function's own estimator could look for the statistics of a column, in a planner that is not there. */
+static double estimate_rows(Level *level, Node *call)
+{
+    if (!IsA(call, FuncExpr) || !((FuncExpr *)call)->funcretset)
+        return 1;
+    FOR_EACH (Node, argument, ((FuncExpr *)call)->args)
+        if (!IsA(argument, Const))
+            return get_function_rows(level->statement->root, ((FuncExpr *)call)->funcid, NULL);
+    return get_function_rows(level->statement->root, ((FuncExpr *)call)->funcid, call);
+}
+
 Rows function_to_dxl(Level *level, RangeTblEntry *entry)
 {
     HostTable *table = PALLOC_NEW(HostTable);
     List *operands = NIL, *templates = NIL;
     Oid function = InvalidOid;
+    double row_count = 1;
 
     FOR_EACH (RangeTblFunction, item, entry->functions) {
         RangeTblFunction *template = PALLOC_NEW(RangeTblFunction);
@@ -65,6 +92,7 @@ Rows function_to_dxl(Level *level, RangeTblEntry *entry)
             statement_refuse(level->statement, FALLBACK_OPTIMIZER, "a set-returning expression in FROM");
         if (IsA(call, FuncExpr) && list_length(entry->functions) == 1)
             function = ((FuncExpr *)call)->funcid;
+        row_count = Max(row_count, estimate_rows(level, call));
         *template = *item;
         template->funcexpr = make_template(call, &operands);
         templates = lappend(templates, template);
@@ -76,6 +104,8 @@ Rows function_to_dxl(Level *level, RangeTblEntry *entry)
     Rows rows = host_table_to_dxl(level, table, function, operands);
     table->entry = memcpy(PALLOC_NEW(RangeTblEntry), entry, sizeof *entry);
     table->entry->functions = templates;
+    if (!statement_is_portable(level->statement))
+        dxl_set_real(level->arena, rows.node, ATTR_Rows, row_count);
     return rows;
 }
 

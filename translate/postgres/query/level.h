@@ -115,12 +115,14 @@ void select_require_equality(Level *level, Oid type, Oid equality);
 
 /* from.c, table.c, function.c, cte.c, setop.c */
 DxlNode *from_to_dxl(Level *level);
+List *from_terms_about(Level *level, int index); /* those of WHERE that read this item and no other */
 Column *from_column(Level *level, const Var *var);
 void table_to_dxl(Level *level, int index, bool is_nullable);
 Node *table_replace_indexed(Level *level, Node *prepared);
 /* A TableDescriptor for a plan for segments, with all columns. */
 const DxlNode *table_describe(Level *level, Source *source);
 Column *table_column(Level *level, Source *source, AttrNumber attribute);
+Query *function_inline(Level *level, const RangeTblEntry *entry); /* the body of one in SQL, or NULL */
 Rows function_to_dxl(Level *level, RangeTblEntry *entry);
 Rows host_table_to_dxl(Level *level, HostTable *table, Oid function, List *operands);
 Rows values_to_dxl(Level *level, const RangeTblEntry *entry);

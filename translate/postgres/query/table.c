@@ -140,27 +140,6 @@ static void scan_family(Level *level, Source *source, List *family)
     source->node = rows_combine(level->unit, DXL_UnionAll, columns, inputs, count);
 }
 
-/* The terms of WHERE about this table alone, with its Vars numbered 1. */
-static List *own_terms(Level *level, int index)
-{
-    Node *where = level->query->jointree->quals;
-    List *terms = NIL;
-
-    FOR_EACH (Node, term,
-              where ? make_ands_implicit((Expr *)eval_const_expressions(level->statement->root, where))
-                    : NIL) {
-        int only;
-
-        if (!checkExprHasSubLink(term) &&
-            bms_get_singleton_member(pull_varnos(level->statement->root, term), &only) && only == index) {
-            term = copyObject(term);
-            ChangeVarNodes(term, index, 1, 0);
-            terms = lappend(terms, term);
-        }
-    }
-    return terms;
-}
-
 /* An indexed expression is known to work on every row, so it may be computed in the scan. Where an outer join
  * supplies NULLs, it must give NULL for them. Behind a barrier it could reveal hidden rows. */
 static void offer_indexed(Level *level, int index, bool is_nullable)
@@ -216,8 +195,10 @@ static void scan_alone(Level *level, int index, bool is_nullable)
     /* A partial index is as good as a whole one to a scan of which WHERE keeps only rows that it has. */
     bool wants_terms =
         !is_nullable && !statement_is_portable(level->statement) && catalog_has_partial_index(source->table);
+    List *terms = wants_terms ? copyObject(from_terms_about(level, index)) : NIL;
 
-    scan_table(level, source, wants_terms ? own_terms(level, index) : NIL);
+    ChangeVarNodes((Node *)terms, index, 1, 0);
+    scan_table(level, source, terms);
     offer_indexed(level, index, is_nullable);
 }
 

@@ -8,7 +8,7 @@ SELECT id FROM person WHERE team IN (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, NULL) IS NOT
 SELECT '[2:3]={1,2}'::int[], '{{1,2},{3,NULL}}'::int[], 1.50, 1.5, 'NaN'::float8, '-0'::float8, 'é', 'a'::name,
        '1 mon -2 days'::interval, '{}'::text[], '\x00ff'::bytea, 'infinity'::date, '{1.0,1.00}'::numeric[];
 SELECT t, p.* FROM person p LEFT JOIN team t ON t.id = p.team WHERE p.id < 30;
-SELECT name FROM person GROUP BY name ORDER BY name COLLATE "und-x-icu";
+SELECT name FROM person GROUP BY name ORDER BY name COLLATE dictionary;
 SELECT twice(id), format('%s %s', VARIADIC ARRAY[id, team]) FROM person WHERE twice(team) = 8;
 
 -- scans

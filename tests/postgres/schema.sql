@@ -1,3 +1,5 @@
+DO $$ BEGIN CREATE COLLATION dictionary FROM "und-x-icu";
+EXCEPTION WHEN undefined_object THEN CREATE COLLATION dictionary FROM "POSIX"; END $$;
 CREATE TYPE mood AS ENUM ('low', 'fair', 'high');
 CREATE TYPE pair AS (first int, second text);
 CREATE DOMAIN positive AS int CHECK (VALUE > 0);

@@ -11,7 +11,8 @@ from session import Session
 ROWS = 300_000
 TABLES = f"""
     CREATE TABLE fact AS SELECT i AS id, (i * 7919::bigint % {ROWS})::int + 1 AS scattered, i % 1000 + 1 AS few,
-        i % 977 * 1.25 AS price, md5(i::text) AS label, i AS a, i AS b, i AS c, i AS d FROM generate_series(1, {ROWS}) i;
+        i % 977 * 1.25 AS price, md5(i::text) AS label, i AS a, i AS b, i AS c, i AS d
+    FROM generate_series(1, {ROWS}) i;
     CREATE TABLE wide AS TABLE fact; CREATE UNIQUE INDEX ON wide (id); CREATE INDEX ON wide (scattered);
     CREATE TABLE small AS SELECT * FROM fact WHERE id <= 1000; CREATE UNIQUE INDEX ON small (id)"""
 SCAN = "SELECT count(*) FROM fact"

@@ -98,7 +98,7 @@ class Partitions(Fixture):
         return set(re.findall(r"on ((?:sale|shard|word)_\w+) (?!.*never executed)", plan))
 
     def test_constants_prune_every_kind(self):
-        self.assertEqual(self.leaves_read("SELECT * FROM sale WHERE day = 5 AND region = 'north'"), {"sale_early_north"})
+        self.assertEqual(self.leaves_read("SELECT FROM sale WHERE day = 5 AND region = 'north'"), {"sale_early_north"})
         self.assertEqual(len(self.leaves_read("SELECT * FROM shard WHERE a = 3 AND b = 3")), 1)
         self.assertEqual(self.leaves_read("SELECT * FROM word WHERE lower(left(word, 1)) = 'b'"), {"word_b"})
 

@@ -26,6 +26,8 @@ class Writes(Fixture):
         self.check("DELETE FROM visit v WHERE NOT EXISTS (SELECT FROM person WHERE id = v.person)", "visit")
         self.check("DELETE FROM sale s USING holiday h WHERE h.day = s.day", "sale")
         self.check("DELETE FROM sale WHERE false", "sale")
+        self.check("DELETE FROM person p WHERE EXISTS (SELECT FROM holiday WHERE p.id NOT IN (SELECT id FROM team))",
+                   "person")
 
     def test_constraints_and_check_options_hold(self):
         self.assert_fails("UPDATE person SET team = 100 WHERE id = 1", "violates check constraint")
@@ -38,7 +40,8 @@ class Writes(Fixture):
         watcher.run("CREATE TABLE tally AS SELECT id, id AS team, 0 AS n FROM generate_series(1, 3) id")
         self.addCleanup(watcher.run, "DROP TABLE tally")
         self.sql("UPDATE tally SET n = 10, team = CASE id WHEN 2 THEN 3 ELSE team END")
-        blocked = threading.Thread(target=other.run, args=["UPDATE tally SET n = n + t.id FROM team t WHERE t.id = team"])
+        update = "UPDATE tally SET n = n + t.id FROM team t WHERE t.id = team"
+        blocked = threading.Thread(target=other.run, args=[update])
         blocked.start()
         while blocked.is_alive() and not watcher.run("SELECT FROM pg_locks WHERE NOT granted"):
             time.sleep(0.01)

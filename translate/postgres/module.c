@@ -50,6 +50,11 @@ static PlannedStmt *plan_statement(Query *query, const char *text, int cursor_op
     if (!is_enabled)
         return plan_with_postgres(query, text, cursor_options, parameters);
     statement_run(&statement, parameters, plan_with_minke, &planning);
+    if (statement.has_copied_scan) {
+        statement =
+            (Statement){ .dialect = DIALECT_POSTGRES, .source_text = text, .keeps_correlation = true };
+        statement_run(&statement, parameters, plan_with_minke, &planning);
+    }
     fallback_count(statement.fallback, query);
     if (statement.fallback) {
         ereport(fallback_level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -71,7 +76,9 @@ static bool check_overrides(char **value, void **extra, GucSource source)
     return !fault;
 }
 
+#if PG_VERSION_NUM < 160000
 PGDLLEXPORT void _PG_init(void);
+#endif
 
 void _PG_init(void)
 {

@@ -58,8 +58,9 @@ static const DxlNode *describe_cluster(Arena *arena, int segments)
     return config;
 }
 
-static void add_switches(Arena *arena, Minidump *input)
+static void add_switches(const Statement *statement, Minidump *input)
 {
+    Arena *arena = statement->arena;
     const struct {
         const char *name;
         bool is_on;
@@ -77,6 +78,7 @@ static void add_switches(Arena *arena, Minidump *input)
         { "enable_nested_loop", enable_nestloop },
         { "enable_merge_join", enable_mergejoin },
         { "enable_hash_aggregate", enable_hashagg },
+        { "enable_decorrelation", !statement->keeps_correlation },
         { "enable_sort", enable_sort },
         { "enable_materialize", enable_material },
         { "enable_partition_propagation", enable_partition_pruning },
@@ -136,7 +138,7 @@ MinkeJob *optimize_prepare(Statement *statement, const DxlNode *query)
         .segments = Max(statement->segments, 1),
     };
 
-    add_switches(arena, &input);
+    add_switches(statement, &input);
     statement->jobs = lappend(statement->jobs, NULL);
 
     MinkeJob *job = llast(statement->jobs) = minke_job_new();

@@ -23,6 +23,10 @@ typedef struct Statement {
     List *jobs;           /* the optimizer's, freed at the end */
     Index target;         /* in the range table, the table that the statement writes; else 0 */
 
+    /* Decorrelation may copy a scan that must be the only one. The statement is then planned again without.
+     */
+    bool has_copied_scan, keeps_correlation;
+
     Fallback fallback;
     const char *detail;      /* more about the fallback, or NULL */
     ErrorData *host_failure; /* what a metadata callback caught */

@@ -185,7 +185,9 @@ static bool combines(const FormData_pg_aggregate *aggregate)
 {
     Oid result = get_func_rettype(aggregate->aggfnoid);
 
-    return aggregate->aggcombinefn && !(aggregate->aggtranstype == INTERNALOID && (IsPolymorphicType(result) || result == TEXTOID || result == BYTEAOID));
+    return aggregate->aggcombinefn &&
+           !(aggregate->aggtranstype == INTERNALOID &&
+             (IsPolymorphicType(result) || result == TEXTOID || result == BYTEAOID));
 }
 
 bool catalog_aggregate_ignores_order(Oid aggregate)

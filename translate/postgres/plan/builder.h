@@ -55,6 +55,7 @@ typedef struct Builder {
 } Builder;
 
 _Noreturn void builder_refuse(Builder *builder, const char *what);
+_Noreturn void builder_refuse_copy(Builder *builder, const char *what); /* of a scan */
 
 /* scope.c */
 void scope_add(Scope *scope, int column, void *value);

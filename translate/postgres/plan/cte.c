@@ -131,7 +131,7 @@ static Stream scan_work_table(Builder *builder, Cte *cte, const DxlNode *node)
 
     /* Its scans would share one position. */
     if (cte->is_step_fed)
-        builder_refuse(builder, "a recursion that reads its last rows twice");
+        builder_refuse_copy(builder, "a recursion that reads its last rows twice");
     cte->is_step_fed = true;
     cte->step->reads++;
     scan->wtParam = cte->loop->wtParam;

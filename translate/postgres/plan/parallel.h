@@ -1,4 +1,5 @@
-/* Parallel query. The optimizer plans for one process, and this pass divides the pipelines where that pays. */
+/* Parallel query. The optimizer plans for one process, and this pass divides the pipelines where that pays.
+ */
 #pragma once
 
 #include "translate/postgres/plan/builder.h"

@@ -17,7 +17,8 @@ static bool is_restricted(Node *node, void *context)
 
     if (!node || IsA(node, Var) || IsA(node, Const))
         return false;
-    if (IsA(node, CoerceToDomain) || IsA(node, NextValueExpr) || check_functions_in_node(node, is_restricted_function, NULL))
+    if (IsA(node, CoerceToDomain) || IsA(node, NextValueExpr) ||
+        check_functions_in_node(node, is_restricted_function, NULL))
         return true;
     if (IsA(node, SubPlan) && !planner_subplan_get_plan(builder->root, (SubPlan *)node)->parallel_safe)
         return true;
@@ -33,7 +34,9 @@ static bool can_run_in_worker(const Builder *builder, const Plan *plan)
     case T_IndexScan:
     case T_IndexOnlyScan:
     case T_BitmapHeapScan:
-        return get_rel_persistence(statement_entry(builder->statement, ((const Scan *)plan)->scanrelid)->relid) != RELPERSISTENCE_TEMP;
+        return get_rel_persistence(
+                   statement_entry(builder->statement, ((const Scan *)plan)->scanrelid)->relid) !=
+               RELPERSISTENCE_TEMP;
     case T_CteScan:
     case T_WorkTableScan:
     case T_RecursiveUnion:
@@ -49,7 +52,8 @@ void parallel_mark_safe(Builder *builder, Plan *plan)
 {
     Node *expressions = (Node *)plan_list_expressions(plan);
     /* Each worker would compute other values for its copy of an inner side. */
-    bool is_safe = !plan->initPlan && can_run_in_worker(builder, plan) && !is_restricted(expressions, builder) && !contain_volatile_functions(expressions);
+    bool is_safe = !plan->initPlan && can_run_in_worker(builder, plan) &&
+                   !is_restricted(expressions, builder) && !contain_volatile_functions(expressions);
 
     gpos_check_stack(builder->statement->arena->task);
     FOR_EACH (Plan, input, plan_list_inputs(plan)) {

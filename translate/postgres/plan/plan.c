@@ -11,6 +11,12 @@ void builder_refuse(Builder *builder, const char *what)
     statement_refuse(builder->statement, FALLBACK_PLAN, what);
 }
 
+void builder_refuse_copy(Builder *builder, const char *what)
+{
+    builder->statement->has_copied_scan = true;
+    builder_refuse(builder, what);
+}
+
 Plan *query_build(Builder *builder, const DxlNode *query)
 {
     const DxlNode *top = dxl_child(optimize_query(builder->statement, query), 0);

@@ -55,7 +55,8 @@ DxlNode *select_order(Level *level, List *clauses)
     return order;
 }
 
-/* PostgreSQL calls volatile and set-returning functions on the sorted rows, unless it sorts or groups by them. */
+/* PostgreSQL calls volatile and set-returning functions on the sorted rows, unless it sorts or groups by
+ * them. */
 static bool computes_after_sort(const Level *level)
 {
     const Query *query = level->query;

@@ -31,9 +31,9 @@ static void add_union_keys(Optimizer *opt, Group *group, const Member *member, u
         for (uint32_t column = 0; column < expr->columns.count; column++)
             if (terms_are_equivalent(&member->inputs[input]->equivalences, expr->sources[input][column],
                                      sources.items[i].column))
-                vector_push(
-                    opt->arena, &group->key_sources,
-                    (KeySource){ expr->columns.items[column], sources.items[i].key, sources.items[i].get });
+                vector_push(opt->arena, &group->key_sources,
+                            (KeySource){ expr->columns.items[column], sources.items[i].key,
+                                         sources.items[i].get, sources.items[i].pads });
 }
 
 /* The right side of a left, semi or anti join is needed only for the left rows that are kept. */
@@ -48,9 +48,10 @@ static void add_matched_keys(Optimizer *opt, Group *group, const Member *join)
         if (!equality_of_columns(opt, conjuncts.items[i], group_props(join->inputs[0])->outputs, true, pair))
             continue;
         for (uint32_t j = 0; j < sources.count; j++)
-            if (sources.items[j].column == pair[1])
+            if (sources.items[j].column == pair[1] && key_source_suits(sources.items[j], join->expr))
                 vector_push(opt->arena, &group->key_sources,
-                            (KeySource){ pair[0], sources.items[j].key, sources.items[j].get });
+                            (KeySource){ pair[0], sources.items[j].key, sources.items[j].get,
+                                         sources.items[j].pads || join->expr->join_kind != JOIN_SEMI });
     }
 }
 
@@ -69,7 +70,8 @@ static void derive_key_sources(Optimizer *opt, Group *group, const Member *membe
         if (expr->op == OP_UNION_ALL)
             add_union_keys(opt, group, member, input);
         for (uint32_t i = 0; i < sources.count; i++)
-            if (expr_passes_filter(expr, input, sources.items[i].column))
+            if (expr_passes_filter(expr, input, sources.items[i].column) &&
+                key_source_suits(sources.items[i], expr))
                 vector_push(opt->arena, &group->key_sources, sources.items[i]);
     }
 }

@@ -25,7 +25,14 @@ typedef struct KeySource {
     ColId column;
     ColId key;
     const Expr *get;
+    bool pads; /* dropping partitions does not drop those rows, but leaves them without their matches */
 } KeySource;
+
+/* Rows that lack their matches must reach no expression that could fail on them, as on a count of 0. */
+static inline bool key_source_suits(KeySource source, const Expr *expr)
+{
+    return !source.pads || !(expr->props.own_traits & (TRAIT_MAY_FAIL | TRAIT_VOLATILE));
+}
 
 typedef VECTOR(KeySource) KeySourceList;
 

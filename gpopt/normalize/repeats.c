@@ -41,11 +41,18 @@ static uint32_t list_candidates(Optimizer *opt, const Expr *tree, CandidateList 
     return shape;
 }
 
+/* A CTE has one copy of each row, but a change to a replicated table must find every segment's. */
+static bool needs_all_copies(const Table *table)
+{
+    return table->policy == POLICY_REPLICATED && table->segment_id != NO_COLUMN;
+}
+
 static bool match_get(Optimizer *opt, const Expr *model, const Expr *get, Substitution *to_model)
 {
     if (model->table->relation != get->table->relation ||
         !bitset_equal(model->table->leaves, get->table->leaves) || model->table->has_security_filter ||
-        get->table->has_security_filter || model->table->alias != get->table->alias)
+        get->table->has_security_filter || model->table->alias != get->table->alias ||
+        needs_all_copies(model->table))
         return false;
     for (uint32_t i = 0; i < get->columns.count; i++) {
         const Scalar *column = model->table->by_place[get->table->places[i]];

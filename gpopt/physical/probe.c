@@ -24,7 +24,13 @@ ProbeTarget probe_target(Optimizer *opt, const Group *group)
             bitset_intersect(opt->arena, target.columns, columns_as_set(opt, member->expr->columns));
     }
     if (member->expr->op != OP_GET || !member->expr->table->relation->indexes.count)
+        return (ProbeTarget){
+            0
+        }; /* Outer rows on two segments must not get different answers from their copies of the table. */
+    if (opt->settings->can.motions && member->expr->table->policy == POLICY_REPLICATED &&
+        !expr_is_repeatable(&group->reference))
         return (ProbeTarget){ 0 };
+
     target.get = member->expr;
     target.columns = bitset_intersect(opt->arena, target.columns, member->expr->props.outputs);
     return target;

@@ -39,7 +39,7 @@ static const Scalar *selecting_predicate(Optimizer *opt, const Physical *join, c
     for (uint32_t i = 0; i < scanned->key_sources.count; i++) {
         KeySource source = scanned->key_sources.items[i];
 
-        if (source.get->table != get->table)
+        if (source.get->table != get->table || !key_source_suits(source, join->member->expr))
             continue;
         BITSET_FOREACH (column, candidates)
             if (terms_are_equivalent(&scanned->equivalences, column, source.column) &&

@@ -29,6 +29,8 @@ MOST_ROWS = 3000
 SHOWN_PER_CAUSE = 3  # for one schema
 TIMEOUT = "3s"
 PARAMETER = re.compile(re.escape(PARAMETER_MARK) + r"(\d+|NULL)")
+SETTINGS = ["enable_table_scan=off", "enable_hash_join=off", "join_pair_budget=1", "cte_inlining_cutoff=9",
+            "enable_merge_join=on", "can_ordered_index_scan=on", "can_null_safe_hash_join=off"]
 HOST_SETTINGS = ["SET plan_cache_mode = force_generic_plan", "SET work_mem = 64", "SET enable_hashagg = off",
                  "SET random_page_cost = 0.01", "SET enable_seqscan = off"]
 # Whether a subquery's surplus rows are noticed depends on the order of evaluation. Unlike PostgreSQL, a cluster
@@ -140,6 +142,7 @@ class Witnesses:
 
     def on_segments(self, trial):
         return self.segments.run(self.session.one(
+            "SET LOCAL minke.enable = off; "
             f"SELECT public.minke_minidump({literal(trial.sql)}, {trial.segments}, '{trial.dialect}')"))
 
     def expected(self, trial):
@@ -160,6 +163,10 @@ class Witnesses:
         try:
             rows = comparable(getattr(self, way)(trial), trial)
         except SqlError as error:
+            if too_high := re.search(r"plan_number is (\d+), but there are only (\d+)", str(error)):
+                number = int(too_high[1]) % int(too_high[2]) + 1
+                trial = trial._replace(settings=f"{trial.settings}, plan_number={number}")
+                return self.difference(way, trial, expected)
             return Difference(way, re.sub(r"\d+", "N", str(error)), str(error))
         if rows != expected:
             details = f"missing {surplus(expected, rows)}\nsurplus {surplus(rows, expected)}"
@@ -198,8 +205,10 @@ class Variations:
             settings.append(f"disable_rule={dice.choice(self.rules)}")
         if dice.random() < 0.3:
             settings += [f"{switch}=off" for switch in dice.sample(self.switches, dice.randint(1, 4))]
-        if dice.random() < 0.1:
-            settings.append(dice.choice(["enable_table_scan=off", "enable_hash_join=off", "join_pair_budget=1"]))
+        if dice.random() < 0.25:
+            settings.append(dice.choice(SETTINGS))
+        if dice.random() < 0.15:
+            settings.append(f"plan_number={dice.randint(2, 10 ** dice.randint(1, 4))}")
         host_settings = dice.sample(HOST_SETTINGS, dice.randint(0, 2)) + [PARALLEL] * (dice.random() < 0.03)
         return {"settings": ", ".join(settings), "host_settings": "; ".join(host_settings),
                 "segments": dice.choice([3, 3, 3, 3, 1, 2, 5]),

@@ -18,6 +18,7 @@ SQL_TYPES = {"int": ["int", "int", "int", "bigint", "smallint"], "numeric": ["nu
              "timestamp": ["timestamp"], "bpchar": ["char(3)"]}
 EXTRA_COLUMNS = {"c": "int", "n": "numeric", "s": "text", "d": "date", "f": "bool", "e": "int", "r": "float8",
                  "m": "timestamp", "p": "bpchar"}
+CLAIMS = ["stadistinct = 6", "stadistinct = 200, stakind1 = 0, stakind2 = 0"]  # the second has no common values
 TABLE_COUNT = 6
 ROW_COUNTS = [0, 1, 3, 5, 6, 7, 8, 8, 8, 9, 9, 10, 10, 10, 12, 14, 20]
 
@@ -77,7 +78,7 @@ class RandomSchema:
             self.statements += [
                 f"UPDATE pg_class SET reltuples = reltuples * {self.dice.choice([300, 10 ** 4, 10 ** 6])} "
                 f"WHERE reltuples > 0 AND oid IN {family}",
-                f"UPDATE pg_statistic SET stadistinct = 6 WHERE starelid IN {family}"]
+                f"UPDATE pg_statistic SET {self.dice.choice(CLAIMS)} WHERE starelid IN {family}"]
 
     def definitions(self, table, floor):
         definitions = [f"{column.name} {self.dice.choice(SQL_TYPES[column.kind])}"

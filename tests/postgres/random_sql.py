@@ -8,6 +8,8 @@ from random_schema import VALUES, Column, Table
 TABLES_PER_STATEMENT = [1, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 8]
 JOINS = ["JOIN"] * 4 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "FULL JOIN", "CROSS JOIN"]
 LIMITS = ["LIMIT 1", "LIMIT 2", "LIMIT 3", "LIMIT 5", "LIMIT 0", "OFFSET 1", "LIMIT 3 OFFSET 2", "LIMIT NULL"]
+SMALL_CHANGES = [("", ""), ("", ""), ("min(", "max("), ("DISTINCT x", "x"), ("LEFT JOIN", "JOIN"), (" = ", " <= "),
+                 ("NOT EXISTS", "EXISTS"), ("count(*)", "count(nullif(1, 1))")]
 SET_OPERATIONS = ["UNION ALL"] * 3 + ["UNION", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL"]
 
 
@@ -30,6 +32,7 @@ class RandomSql(RandomScalars):
         super().__init__(dice)
         self.tables = tables
         self.ctes = []
+        self.views = []  # the text and kinds of each query that may stand anywhere
         self.aliases = 0
         self.taste_for_joins = self.one_of([0.3, 0.45, 0.45, 0.85])
         self.tables_left = self.one_of(TABLES_PER_STATEMENT)
@@ -64,7 +67,26 @@ class RandomSql(RandomScalars):
 
     def derived_table(self, outer, correlation=0.2, prefix=""):
         kinds = self.some_kinds()
-        return self.aliased(Piece(None, "{}({})", prefix, self.query(kinds, outer, correlation)), outputs(kinds))
+        query = self.query(kinds, outer, correlation)
+        if not outer and not self.ctes:
+            self.views.append((str(query), kinds))
+        return self.aliased(Piece(None, "{}({})", prefix, query), outputs(kinds))
+
+    def summary(self):
+        self.tables_left -= 1
+        key, value = self.dice.sample("ab", 2)
+        query = (f"SELECT {key} c1, {self.one_of(['count', 'min', 'max'])}({value}) c2 "
+                 f"FROM {self.one_of(self.tables).name} GROUP BY {key}")
+        self.views.append((query, ["int", "int"]))
+        return self.aliased(f"({query})", outputs(["int", "int"]))
+
+    def twin(self):
+        """An earlier query again, which may be computed once, or nearly that query, which must not be."""
+        self.tables_left -= 1
+        query, kinds = self.one_of(self.views)
+        if "ORDER BY" not in query:
+            query = query.replace(*self.one_of(SMALL_CHANGES), 1)
+        return self.aliased(f"({query})", outputs(kinds))
 
     def rows_of(self, kinds, outer):
         rows = [Piece(None, "({})", listed([self.operand(kind, Scope(outer, []), 0) for kind in kinds]))
@@ -80,9 +102,11 @@ class RandomSql(RandomScalars):
         if roll < 0.06:
             call = Piece(None, "generate_series(1, {} % 5)", self.operand("int", Scope(outer, []), 0))
             return self.aliased(call, outputs(["int"]), "(c1)")
-        if roll < 0.13 and not prefix:
-            return self.united_tables()
-        if prefix or (roll < 0.33 and self.has_tables_left()):
+        if self.views and not prefix and self.chance(0.3):
+            return self.twin()
+        if roll < 0.18 and not prefix:
+            return self.united_tables() if roll < 0.11 else self.summary()
+        if prefix or (roll < 0.36 and self.has_tables_left()):
             return self.derived_table(outer, 0.85 if prefix else 0.2, prefix)
         return self.base_table()
 

@@ -33,6 +33,8 @@ SETTINGS = ["enable_table_scan=off", "enable_hash_join=off", "join_pair_budget=1
             "enable_merge_join=on", "can_ordered_index_scan=on", "can_null_safe_hash_join=off"]
 HOST_SETTINGS = ["SET plan_cache_mode = force_generic_plan", "SET work_mem = 64", "SET enable_hashagg = off",
                  "SET random_page_cost = 0.01", "SET enable_seqscan = off"]
+# For the rows that inflated statistics promise, a shared hash table would take minutes to set up.
+IN_PARALLEL = f"{PARALLEL}; SET enable_parallel_hash = off"
 # Whether a subquery's surplus rows are noticed depends on the order of evaluation. Unlike PostgreSQL, a cluster
 # rejects an UPDATE that joins a row to several.
 SURPLUS_ROWS = re.compile("more than one row|updates a row of .* more than once")
@@ -209,7 +211,7 @@ class Variations:
             settings.append(dice.choice(SETTINGS))
         if dice.random() < 0.15:
             settings.append(f"plan_number={dice.randint(2, 10 ** dice.randint(1, 4))}")
-        host_settings = dice.sample(HOST_SETTINGS, dice.randint(0, 2)) + [PARALLEL] * (dice.random() < 0.03)
+        host_settings = dice.sample(HOST_SETTINGS, dice.randint(0, 2)) + [IN_PARALLEL] * (dice.random() < 0.03)
         return {"settings": ", ".join(settings), "host_settings": "; ".join(host_settings),
                 "segments": dice.choice([3, 3, 3, 3, 1, 2, 5]),
                 "dialect": dice.choice(["gp7", "gp7", "gp6", "classic"])}

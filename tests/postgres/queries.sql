@@ -41,6 +41,7 @@ SELECT id FROM person WHERE (team, age) NOT IN (SELECT id, parent + 20 FROM team
 SELECT id, team IN (SELECT parent FROM team), age > ALL (SELECT minutes FROM visit WHERE person = p.id) FROM person p;
 SELECT id, (SELECT name FROM team WHERE id = p.team), (SELECT max(cost) FROM visit) FROM person p;
 SELECT id, ARRAY(SELECT id FROM person WHERE team = t.id ORDER BY id DESC) FROM team t;
+SELECT ARRAY(SELECT t.id + n FROM (SELECT age * 9 % 7 AS n FROM person GROUP BY age ORDER BY age) ordered) FROM team t;
 SELECT id FROM team t WHERE EXISTS (SELECT FROM person WHERE team = t.id AND age > (SELECT avg(age) + 20 FROM person
                                                                                     WHERE team = t.parent));
 SELECT team, (SELECT sum(p.age) + count(*) FROM team) FROM person p GROUP BY team;

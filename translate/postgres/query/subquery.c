@@ -38,6 +38,11 @@ static const DxlNode *array_to_dxl(Level *level, const SubLink *link)
 {
     Rows rows = body_to_dxl(level, castNode(Query, link->subselect), ORDER_KEPT);
     const Column *item = linitial(rows.columns);
+
+    /* Decorrelation would lose the order that a subquery in its FROM gives the rows. */
+    if (rows.node->tag != DXL_LogicalLimit && !statement_is_portable(level->statement))
+        rows.node = rows_fence(level, NULL, rows.node);
+
     Column *array = column_make_for(level->unit, "array", (const Node *)link);
     DxlNode *aggregates = dxl_new(level->arena, DXL_ProjList);
     DxlNode *coalesce = dxl_new(level->arena, DXL_Coalesce);

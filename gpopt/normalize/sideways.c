@@ -97,7 +97,9 @@ static const Expr *insert_sieve(Optimizer *opt, const Expr *expr, ColId key, Sie
     return build_with_inputs(opt, expr, inputs);
 }
 
-static const Expr *sift(Optimizer *opt, const Expr *side, const Expr *other, const Scalar *predicate)
+/* With `own_filter_only`, the sieve must be the table of the very column that is joined. */
+static const Expr *sift(Optimizer *opt, const Expr *side, const Expr *other, const Scalar *predicate,
+                        bool own_filter_only)
 {
     ScalarList conjuncts = scalar_conjuncts(opt->pool, predicate);
 
@@ -113,18 +115,24 @@ static const Expr *sift(Optimizer *opt, const Expr *side, const Expr *other, con
         Sieve sieve = { .selectivity = 2 * KEPT_SHARE };
         if (group_by->op == OP_GROUP_BY && get->op == OP_GET)
             find_sieve(opt, other, pair[1], &sieve);
-        if (sieve.get && expr_may_copy(opt, sieve.get) && pays(opt, sieve, get, pair[0]))
+        if (sieve.get && (!own_filter_only || sieve.column == pair[1]) && expr_may_copy(opt, sieve.get) &&
+            pays(opt, sieve, get, pair[0]))
             side = insert_sieve(opt, side, pair[0], sieve);
     }
     return side;
 }
 
-/* An outer or anti join returns its left side's groups even without a match. */
-static const Expr *filter_joins(Optimizer *opt, const Expr *expr, void *unused)
+/* An outer or anti join returns its left side's groups even without a match. And a left join may be
+ * reordered before the join with the sieve's table. It then pads rows whose groups were sifted out, which no
+ * condition above it must be able to fail on, as on a count of 0. */
+static const Expr *filter_joins(Optimizer *opt, const Expr *expr, void *context)
 {
+    bool fails_above = *(bool *)context;
+    bool fails_here = fails_above || (expr->predicate && expr->predicate->traits & TRAIT_MAY_FAIL);
+
     if (!(expr->props.traits & TRAIT_GROUPS))
         return expr;
-    expr = expr_map_children(opt, expr, filter_joins, unused);
+    expr = expr_map_children(opt, expr, filter_joins, &fails_here);
     if (expr->op != OP_JOIN || expr->join_kind == JOIN_FULL)
         return expr;
 
@@ -132,13 +140,13 @@ static const Expr *filter_joins(Optimizer *opt, const Expr *expr, void *unused)
     const Expr *right = expr_input(expr, 1);
     const Expr *sides[] = { left, right };
     if (left->props.traits & TRAIT_GROUPS && (expr->join_kind == JOIN_INNER || expr->join_kind == JOIN_SEMI))
-        sides[0] = sift(opt, left, right, expr->predicate);
+        sides[0] = sift(opt, left, right, expr->predicate, false);
     if (right->props.traits & TRAIT_GROUPS)
-        sides[1] = sift(opt, right, left, expr->predicate);
+        sides[1] = sift(opt, right, left, expr->predicate, fails_above && expr->join_kind == JOIN_LEFT);
     return build_with_inputs(opt, expr, sides);
 }
 
 const Expr *filter_groups_sideways(Optimizer *opt, const Expr *tree)
 {
-    return filter_joins(opt, tree, NULL);
+    return filter_joins(opt, tree, &(bool){ false });
 }

@@ -170,7 +170,7 @@ static const Expr *bind_with_external_partitions(Binder *binder, const Table *wh
     const ColId **sources = ARENA_ARRAY(binder->arena, const ColId *, externals.count + 1);
     ColList local_columns = clone_columns(binder, columns);
     const Expr *local = build_get(opt, *whole, local_columns);
-    ExprList branches = { 0 };
+    ExprList branches = one_input(opt, local);
 
     for (uint32_t i = 0; i < externals.count; i++) {
         ColList own = clone_columns(binder, columns);
@@ -183,11 +183,11 @@ static const Expr *bind_with_external_partitions(Binder *binder, const Table *wh
         local = build_select(
             opt, local,
             scalar_bool_test(opt->pool, TEST_NOT_TRUE, substitute_in_scalar(opt, bounds, &to_local)));
-        sources[i] = own.items;
+        sources[i + 1] = own.items;
         vector_push(binder->arena, &branches, build_select(opt, external, bounds));
     }
-    sources[externals.count] = local_columns.items;
-    vector_push(binder->arena, &branches, local);
+    sources[0] = local_columns.items;
+    branches.items[0] = local;
     return build_union_all(opt, branches, sources, columns);
 }
 

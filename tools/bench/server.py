@@ -5,6 +5,7 @@ Every reply is compared with the command's output. Exits with 1 if one differs o
 """
 import argparse
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -26,8 +27,13 @@ def resident_megabytes(address: str) -> float:
     return int(re.findall(r"(?m)^process_resident_memory_bytes (\d+)", ask(address + "metrics"))[0]) / 1e6
 
 
-def load(address: str, folder: Path, arguments: argparse.Namespace) -> int:
-    """Prints a row for each round of wrk, and returns the number of bad replies."""
+def cpu_seconds_of_ended_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def load(address: str, folder: Path, arguments: argparse.Namespace) -> tuple[int, int]:
+    """Prints a row for each round of wrk, and returns the number of replies and of bad ones."""
     total = all_bad = 0
     print(f"{'requests':>10}{'per second':>12}{'p50 ms':>9}{'p99 ms':>9}{'bad':>6}{'resident MB':>13}")
     for _ in range(MOST_ROUNDS):
@@ -41,7 +47,7 @@ def load(address: str, folder: Path, arguments: argparse.Namespace) -> int:
               f"{resident_megabytes(address):13.1f}", flush=True)
         if total >= arguments.requests:
             break
-    return all_bad
+    return total, all_bad
 
 
 def main() -> int:
@@ -63,9 +69,13 @@ def main() -> int:
                 assert server.stdout
                 address = server.stdout.readline().split()[-1]
                 ask(address + "v1/catalogs/bench", "PUT", DUMP.read_bytes())
-                return load(address, folder, arguments) > 0
+                total, bad = load(address, folder, arguments)
+                before_the_server = cpu_seconds_of_ended_children()
             finally:
                 server.terminate()
+    print(f"The server used {(cpu_seconds_of_ended_children() - before_the_server) / total * 1e6:.0f} microseconds "
+          "of CPU time a request, its log line included.")
+    return bad > 0
 
 
 if __name__ == "__main__":

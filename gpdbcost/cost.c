@@ -54,6 +54,16 @@ double cost_index_scan(const CostModel *model, Volume found, double keys, double
     return search_index(model, found, keys, probes) + fetch_rows(model, found);
 }
 
+/* Only the first row of each probe is fetched from afar. */
+double cost_clustered_index_scan(const CostModel *model, Volume found, double keys, double probes)
+{
+    Volume first = { at_most(probes, found.rows), found.width };
+    Volume following = { found.rows - first.rows, found.width };
+
+    return search_index(model, found, keys, probes) + fetch_rows(model, first) +
+           following.rows * model->scan_row + bytes(following) * model->scan_byte;
+}
+
 double cost_index_only_scan(const CostModel *model, Volume found, double keys, double probes, double visible)
 {
     return search_index(model, found, keys, probes) + (1 - visible) * fetch_rows(model, found);

@@ -26,6 +26,8 @@ double cost_pass(const CostModel *model, Volume output);
 
 /* `found` is what the index returns, at the table's full width. */
 double cost_index_scan(const CostModel *model, Volume found, double keys, double probes);
+/* The same where the table is stored in the index's order. */
+double cost_clustered_index_scan(const CostModel *model, Volume found, double keys, double probes);
 double cost_index_only_scan(const CostModel *model, Volume found, double keys, double probes, double visible);
 double cost_bitmap_scan(const CostModel *model, Volume stored, Volume found, double keys, double probes);
 

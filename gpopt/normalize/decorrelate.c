@@ -2,6 +2,7 @@
 #include "gpopt/normalize/decorrelate.h"
 
 #include "gpopt/algebra/keys.h"
+#include "naucrates/scalar/logic.h"
 
 typedef struct PullUp {
     Optimizer *opt;
@@ -69,7 +70,9 @@ PaddedCalls pad_calls(Optimizer *opt, const Expr *group_by)
 /* Moves the predicate's correlated conjuncts to *lifted and returns the rest. */
 static const Scalar *lift_conjuncts(const PullUp *pull, const Scalar *predicate, ScalarList *lifted)
 {
-    ScalarList conjuncts = scalar_conjuncts(pull->opt->pool, predicate);
+    ScalarPool *pool = pull->opt->pool;
+    /* This takes a correlation that every arm of an OR repeats out of it. */
+    ScalarList conjuncts = scalar_conjuncts(pool, scalar_simplify_filter(pool, predicate, BITSET_EMPTY));
     ScalarList kept = { 0 };
 
     for (uint32_t i = 0; i < conjuncts.count; i++) {

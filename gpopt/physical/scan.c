@@ -184,6 +184,13 @@ static bool scan_deliver(Memo *memo, Plan *plan)
     return true;
 }
 
+static bool is_clustered(Optimizer *opt, const ScanFacts *facts, const MdIndex *index)
+{
+    return index->kind == INDEX_BTREE && index->key_columns.count &&
+           stats_is_clustered(opt->catalog, facts->get->table->relation,
+                              (uint32_t)index->key_columns.items[0]);
+}
+
 static double index_cost(Memo *memo, const Plan *plan, double rows, double searches)
 {
     const CostModel *model = memo_cost_model(memo);
@@ -195,7 +202,9 @@ static double index_cost(Memo *memo, const Plan *plan, double rows, double searc
         cost_filter(model, fmax(rows * fmin(searched->visited, facts->kept) - found.rows, 0), keys);
 
     if (plan->physical->op == PLAN_INDEX_SCAN)
-        return skipping + cost_index_scan(model, found, keys, searches);
+        return skipping + (is_clustered(memo->opt, facts, searched->search.index)
+                               ? cost_clustered_index_scan
+                               : cost_index_scan)(model, found, keys, searches);
     return skipping +
            cost_index_only_scan(model, found, keys, searches,
                                 stats_visible_fraction(memo->opt->catalog, facts->get->table->relation));

@@ -1,5 +1,7 @@
 #include "naucrates/scalar/call.h"
 
+#include <math.h>
+
 enum { TYPE_RECORD = 2249, MAX_ARGUMENTS = 100 };
 
 #define KNOWN(number, function, result)                                              \
@@ -183,6 +185,31 @@ static unsigned describe_builtin_comparison(Scalar *call)
            (kind == DATUM_OPAQUE || kind == DATUM_ARRAY ? TRAIT_LEAKY : 0);
 }
 
+static bool is_moderate(const Scalar *constant)
+{
+    double magnitude = constant->kind == SCALAR_CONST ? fabs(datum_to_double(constant->value)) : 0;
+
+    return magnitude > 1e-100 && magnitude < 1e100;
+}
+
+/* A numeric overflows at 131,072 digits. A declared one has at most 1,000, so no sum or product of a hundred
+ * such operands can. Nor can their quotient by a constant. */
+static bool has_bounded_digits(const Scalar *scalar, uint32_t *operands)
+{
+    const char *name =
+        scalar->kind == SCALAR_OPERATOR && scalar->op < FIRST_USER_OID ? call_operator_name(scalar) : NULL;
+
+    if (scalar->type != TYPE_NUMERIC || ++*operands > 100)
+        return false;
+    if (scalar->kind == SCALAR_CAST && scalar->op && scalar->op < FIRST_USER_OID)
+        return datum_is_discrete(scalar->args[0]->type);
+    if (!name)
+        return (scalar->kind == SCALAR_COLUMN && scalar->typmod > 0) || is_moderate(scalar);
+    return scalar->count == 2 && name[0] && !name[1] &&
+           (strchr("+-*", name[0]) || (name[0] == '/' && is_moderate(scalar->args[1]))) &&
+           has_bounded_digits(scalar->args[0], operands) && has_bounded_digits(scalar->args[1], operands);
+}
+
 static unsigned describe_operator(Catalog *catalog, Scalar *call)
 {
     const MdOperator *op = md_operator(catalog, call->op);
@@ -208,6 +235,8 @@ static unsigned describe_operator(Catalog *catalog, Scalar *call)
     traits |= builtin_traits(&builtin) | TRAIT_LEAKY;
     if (!function && builtin.traits & BUILTIN_SESSION)
         traits |= TRAIT_STABLE;
+    if (has_bounded_digits(call, &(uint32_t){ 0 }))
+        traits &= ~(unsigned)TRAIT_MAY_FAIL;
     /* A constant pattern that is malformed fails on the first row, wherever the test is made. */
     if (call->kind != SCALAR_OPERATOR && call->op < FIRST_USER_OID && bitset_is_empty(call->args[1]->columns))
         traits &= ~(unsigned)TRAIT_MAY_FAIL;

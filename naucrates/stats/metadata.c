@@ -307,3 +307,10 @@ double stats_table_width(Catalog *catalog, const MdRelation *relation)
             width += stats_column_width(catalog, relation, place);
     return at_least(width, 1);
 }
+
+bool stats_is_clustered(Catalog *catalog, const MdRelation *relation, uint32_t place)
+{
+    const AnalyzedColumn *column = metadata_column(catalog, relation, place);
+
+    return column && column->correlation != 0;
+}

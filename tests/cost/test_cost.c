@@ -68,6 +68,8 @@ TEST_EACH(the_usual_choices_come_out_right, 2)
     ck_assert_double_lt(cost_bitmap_scan(model, table, few, 1, 1), scan);
     ck_assert_double_lt(cost_bitmap_scan(model, table, many, 1, 1), cost_index_scan(model, many, 1, 1));
     ck_assert_double_lt(scan, cost_index_scan(model, table, 1, 1));
+    ck_assert_double_lt(scan, cost_clustered_index_scan(model, table, 1, 1));
+    ck_assert_double_lt(cost_clustered_index_scan(model, many, 1, 1), cost_index_scan(model, many, 1, 1));
     ck_assert_double_lt(cost_index_only_scan(model, many, 1, 1, 0.9), cost_index_scan(model, many, 1, 1));
     ck_assert_double_lt(cost_hash_join(model, table, few, 1, few), cost_hash_join(model, few, table, 1, few));
 

@@ -264,6 +264,7 @@ static void publish_edge(Builder *builder, Edge *edge)
         graph->vertices[i].edges = bitset_add(arena, graph->vertices[i].edges, id);
     rank_terminals(graph, edge);
     for (uint32_t i = 0; i < edge->terminals.count; i++) {
+        edge->terminals.items[i]->rank = i;
         if (mask)
             note_access(builder, edge->terminals.items[i], mask);
         if (!edge->terminals.items[i]->dependent && edge->terminals.count <= IMPLIED_NEIGHBOR_LIMIT)

@@ -32,7 +32,9 @@ typedef struct Terminal {
     const Scalar *operand;
     Edge *edge;
     double distinct;
-    bool dependent; /* its equality is part of its vertex's condition */
+    uint32_t rank;                     /* among its edge's terminals */
+    const JoinKeyEstimate **estimates; /* by the other operand's rank, as far as they have been needed */
+    bool dependent;                    /* its equality is part of its vertex's condition */
 } Terminal;
 
 typedef enum EdgeKind {
@@ -59,7 +61,7 @@ typedef struct JoinGraph {
     EdgeMask classes;
     EdgeMask visible; /* the classes that a parent of the MultiJoin can see */
 
-    HashSet sets, key_estimates;
+    HashSet sets;
     VECTOR(JoinKeyEstimate) keys; /* scratch space */
 } JoinGraph;
 

@@ -84,38 +84,25 @@ JoinSet *join_set_of_vertex(JoinGraph *graph, uint32_t index)
     return publish(graph, set);
 }
 
-typedef struct KeyEstimate {
-    const Terminal *left, *right;
-    JoinKeyEstimate estimate;
-} KeyEstimate;
-
-static bool estimate_matches(const void *item, const void *key)
+/* Each pair of a class's operands is estimated once, and kept with the earlier one. */
+static JoinKeyEstimate estimate_key(JoinGraph *graph, const Edge *edge, const Terminal *left,
+                                    const Terminal *right)
 {
-    const KeyEstimate *a = item;
-    const KeyEstimate *b = key;
-
-    return a->left == b->left && a->right == b->right;
-}
-
-static JoinKeyEstimate estimate_key(JoinGraph *graph, const Terminal *left, const Terminal *right)
-{
-    if (left->vertex > right->vertex)
-        return stats_commute_key(estimate_key(graph, right, left));
+    if (left->rank > right->rank)
+        return stats_commute_key(estimate_key(graph, edge, right, left));
 
     Arena *arena = graph->memo->opt->arena;
-    uint32_t hash = hash_mix(left->operand->id, right->operand->id);
-    KeyEstimate wanted;
-    wanted.left = left;
-    wanted.right = right;
+    Terminal *owner = edge->terminals.items[left->rank];
+    if (!owner->estimates)
+        owner->estimates = ARENA_ARRAY(arena, const JoinKeyEstimate *, edge->terminals.count);
+    if (!owner->estimates[right->rank]) {
+        JoinKeyEstimate estimate =
+            stats_join_key(graph->vertices[left->vertex].group->stats, left->operand,
+                           graph->vertices[right->vertex].group->stats, right->operand);
 
-    KeyEstimate *known = hash_set_find(&graph->key_estimates, hash, estimate_matches, &wanted);
-    if (!known) {
-        wanted.estimate = stats_join_key(graph->vertices[left->vertex].group->stats, left->operand,
-                                         graph->vertices[right->vertex].group->stats, right->operand);
-        known = arena_copy(arena, &wanted, sizeof wanted);
-        hash_set_add(arena, &graph->key_estimates, hash, known);
+        owner->estimates[right->rank] = arena_copy(arena, &estimate, sizeof estimate);
     }
-    return known->estimate;
+    return *owner->estimates[right->rank];
 }
 
 bool edge_closes(const Edge *edge, const JoinSet *a, const JoinSet *b)
@@ -144,7 +131,7 @@ double join_set_estimate(JoinGraph *graph, const JoinSet *a, const JoinSet *b)
             residual *= edge->selectivity;
         if (edge->kind == EDGE_CLASS && !dependent)
             vector_push(graph->memo->opt->arena, &graph->keys,
-                        estimate_key(graph, edge_terminal_in(edge, a->vertices),
+                        estimate_key(graph, edge, edge_terminal_in(edge, a->vertices),
                                      edge_terminal_in(edge, b->vertices)));
     }
 

@@ -99,8 +99,10 @@ static bool families_agree(Optimizer *opt, HashKey key, Oid other)
 int hash_key_find(Optimizer *opt, const Equivalences *equivalences, HashKey key, const HashKey *candidates,
                   uint32_t count)
 {
+    ColSet equal = term_class(equivalences, key.term);
+
     for (uint32_t i = 0; i < count; i++)
-        if (terms_are_equivalent(equivalences, key.term, candidates[i].term) &&
+        if ((candidates[i].term == key.term || bitset_has(equal, candidates[i].term)) &&
             families_agree(opt, key, candidates[i].family))
             return (int)i;
     return -1;

@@ -6,7 +6,7 @@
  * of classes are searched in full, and a missed equivalence costs only a Motion or a Sort. */
 enum { EQUALITY_LIMIT = 32, CLASS_LIMIT = 64 };
 
-static ColSet class_of(const Equivalences *equivalences, ColId term)
+ColSet term_class(const Equivalences *equivalences, ColId term)
 {
     for (uint32_t i = 0; i < equivalences->count; i++)
         if (bitset_has(equivalences->items[i], term))
@@ -16,7 +16,7 @@ static ColSet class_of(const Equivalences *equivalences, ColId term)
 
 bool terms_are_equivalent(const Equivalences *equivalences, ColId a, ColId b)
 {
-    return a == b || bitset_has(class_of(equivalences, a), b);
+    return a == b || bitset_has(term_class(equivalences, a), b);
 }
 
 ColId term_over(Optimizer *opt, const Equivalences *equivalences, ColId term, ColSet columns)
@@ -24,7 +24,7 @@ ColId term_over(Optimizer *opt, const Equivalences *equivalences, ColId term, Co
     if (bitset_is_subset(term_scalar(opt, term)->columns, columns))
         return term;
 
-    ColSet others = class_of(equivalences, term);
+    ColSet others = term_class(equivalences, term);
     BITSET_FOREACH (other, others)
         if (bitset_is_subset(term_scalar(opt, other)->columns, columns))
             return other;

@@ -10,6 +10,8 @@ typedef VECTOR(ColSet) Equivalences;
 Equivalences equivalences_derive(Optimizer *opt, const Expr *expr, const Equivalences *left,
                                  const Equivalences *right, ColSet needed);
 
+/* Empty for a term that equals no other. */
+ColSet term_class(const Equivalences *equivalences, ColId term);
 bool terms_are_equivalent(const Equivalences *equivalences, ColId a, ColId b);
 /* The term or an equivalent one that can be computed from these columns, or NO_COLUMN. */
 ColId term_over(Optimizer *opt, const Equivalences *equivalences, ColId term, ColSet columns);

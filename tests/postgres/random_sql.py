@@ -1,4 +1,5 @@
 """Random statements over a RandomSchema, each of which has exactly one right result."""
+import re
 from typing import NamedTuple
 
 from pieces import Piece, listed, optional
@@ -239,7 +240,8 @@ class RandomSql(RandomScalars):
     def sorted_query(self, query, kinds, limit):
         """A limit keeps certain rows only if they are sorted by every column."""
         places = self.dice.sample(range(1, len(kinds) + 1), len(kinds))
-        is_plain = query.form.startswith("SELECT {")
+        # PostgreSQL 15 does not sort by a column that WHERE fixes, even if a grouping set then makes it NULL.
+        is_plain = query.form.startswith("SELECT {") and not re.search("ROLLUP|CUBE|GROUPING SETS", str(query))
         query = Piece(None, query.form, *query.parts) if is_plain else Piece(None, "SELECT * FROM ({}) {}", query,
                                                                              self.new_name("x"))
         return Piece(query_kind(kinds), "{} ORDER BY {}{}", query, self.sort_keys(places), limit)

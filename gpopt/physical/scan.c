@@ -13,16 +13,15 @@ static void prune_partitions(Optimizer *opt, ScanFacts *facts)
     const Table *table = facts->get->table;
     PartitionedScan scan = { table->relation, table->by_place };
     double all = partition_leaf_count(table->relation);
-    const Scalar *filter = optimizer_discourages(opt, FEATURE_PARTITION_SELECTION)
-                               ? scalar_bool(opt->pool, true)
-                               : facts->get->predicate;
+    const Scalar *filter = facts->get->predicate;
 
     if (opt->settings->can.listed_partitions && table->relation->partitions.count) {
         facts->leaves = partition_prune(opt->pool, scan, filter);
         if (!bitset_is_empty(table->leaves))
             facts->leaves = bitset_intersect(opt->arena, facts->leaves, table->leaves);
         facts->kept = bitset_count(facts->leaves) / all;
-    } else if (!opt->settings->can.listed_partitions) {
+    } else if (!opt->settings->can.listed_partitions &&
+               !optimizer_discourages(opt, FEATURE_PARTITION_SELECTION)) {
         facts->selection = partition_selection_predicate(opt->pool, scan, filter, BITSET_EMPTY);
         if (facts->selection)
             facts->kept = fmin(1, 1 / all + stats_selectivity(facts->stored, facts->selection));

@@ -7,6 +7,9 @@ static const DistributionGoal *goal_by_new_values(Optimizer *opt, const Dml *dml
     DxlInts places = dml->relation->distribution_columns;
     ColId *columns = ARENA_ARRAY(opt->arena, ColId, places.count);
 
+    if (!relation_hash_is_expressible(opt, dml->relation))
+        dxl_raise(opt->task, dml->statement, ERROR_UNSUPPORTED,
+                  "a write to a table that is hashed by an operator family which this plan cannot name");
     for (uint32_t i = 0; i < places.count; i++)
         columns[i] = dml_written_values(dml).items[dml_value_index(dml->relation, (uint32_t)places.items[i])];
     return goal_with_keys(opt, GOAL_HASHED, relation_hash_keys(opt, dml->relation, columns));

@@ -199,6 +199,21 @@ HashKeyList relation_hash_keys(Optimizer *opt, const MdRelation *relation, const
     return keys;
 }
 
+bool relation_hash_is_expressible(Optimizer *opt, const MdRelation *relation)
+{
+    for (uint32_t i = 0;
+         i < relation->distribution_families.count && opt->settings->hash_families == HASH_FAMILIES_IGNORED;
+         i++) {
+        const MdType *type =
+            md_type(opt->catalog, relation->columns[relation->distribution_columns.items[i]].type);
+
+        if (type && type->distribution_family &&
+            type->distribution_family != relation->distribution_families.items[i])
+            return false;
+    }
+    return true;
+}
+
 Distribution distribution_of_table(Optimizer *opt, const Table *table)
 {
     static const Placement placements[] = {
@@ -214,7 +229,8 @@ Distribution distribution_of_table(Optimizer *opt, const Table *table)
     Distribution distribution = distribution_plain(opt, placements[table->policy]);
     if (table->segment_id != NO_COLUMN)
         distribution.home = bitset_of(opt->arena, table->segment_id);
-    if (table->policy != POLICY_HASH || relation->convert_hash_to_random)
+    if (table->policy != POLICY_HASH || relation->convert_hash_to_random ||
+        !relation_hash_is_expressible(opt, relation))
         return distribution;
 
     ColId *columns = ARENA_ARRAY(opt->arena, ColId, relation->distribution_columns.count);

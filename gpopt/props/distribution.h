@@ -71,4 +71,6 @@ bool distribution_satisfies(Optimizer *opt, const Equivalences *equivalences, co
 Distribution distribution_plain(const Optimizer *opt, Placement placement);
 /* The keys of a hash-distributed relation, given a column for each of its distribution columns. */
 HashKeyList relation_hash_keys(Optimizer *opt, const MdRelation *relation, const ColId *columns);
+/* False where it is hashed by other families than its types' own, and the plan cannot name families. */
+bool relation_hash_is_expressible(Optimizer *opt, const MdRelation *relation);
 Distribution distribution_of_table(Optimizer *opt, const Table *table);

@@ -8,7 +8,8 @@
 #include <glib.h>
 
 enum {
-    PATIENCE = 4,             /* times as many trials run while none has given rows */
+    PATIENCE = 4, /* times as many trials run while none has given rows */
+    MANY_SEGMENTS = 100,
     GENERATED_WORK = 20000,   /* rows; a trial that needs more is skipped, and later ones are smaller */
     WORK_PER_OPERATOR = 1000, /* more for each operator of the query */
     LOADED_WORK = 500000000,  /* on a user's data: about a minute */
@@ -115,13 +116,21 @@ static Outcome run_trial(Verification *verification, Database *database)
     return trial.outcome;
 }
 
+/* A trial's time grows with the segments, so by default a very large cluster gets fewer. */
+static uint64_t trials_wanted(const VerifyOptions *options)
+{
+    if (options->trials)
+        return options->trials;
+    return options->segment_count > MANY_SEGMENTS ? VERIFY_DEFAULT_TRIALS / 10 : VERIFY_DEFAULT_TRIALS;
+}
+
 static void run_on_generated_data(void *argument)
 {
     Verification *verification = argument;
     const VerifyReport *report = &verification->report;
     const Subject *subject = &verification->subject;
     Generator *generator = generator_new(subject->query, verification->tables, verification->options->seed);
-    uint64_t wanted = verification->options->trials ? verification->options->trials : VERIFY_DEFAULT_TRIALS;
+    uint64_t wanted = trials_wanted(verification->options);
 
     if (!subject->query->relations.count) {
         run_trial(verification, new_database(verification, verification->arena));

@@ -91,7 +91,7 @@ class Failures(Fixture):
         self.assertEqual(self.one("SELECT count(*) FROM team"), "20")
 
     def test_a_timeout_ends_the_search(self):
-        tables = range(22)
+        tables = range(18)  # 190 million pairs, which the budget allows
         clique = (f"EXPLAIN SELECT FROM {', '.join(f'visit v{i}' for i in tables)} WHERE "
                   + " AND ".join(f"v{i}.id + {j} = v{j}.person" for i in tables for j in range(i)))
         self.sql("SET minke.settings = 'join_pair_budget=2000000000'; SET statement_timeout = '50ms'")

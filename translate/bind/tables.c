@@ -54,16 +54,27 @@ static void add_keys(Binder *binder, ScanColumns *scan, const MdRelation *relati
         add_column(binder, scan, relation, (uint32_t)places.items[i]);
 }
 
-/* The root's own storage does not always say. */
+static const void *find_foreign_leaf(Arena *arena, Catalog *catalog, const DxlNode *root)
+{
+    const MdRelation *relation = md_relation(catalog, dxl_mdid(root, ATTR_Mdid));
+    bool *found = ARENA_NEW(arena, bool);
+
+    for (uint32_t i = 0; i < relation->partitions.count && !*found; i++) {
+        const MdRelation *leaf = md_relation(catalog, relation->partitions.items[i]);
+
+        *found = leaf && leaf->storage == STORAGE_FOREIGN;
+    }
+    return found;
+}
+
+/* The root's own storage does not always say. The answer is cached, since it takes a look at every leaf. */
 static bool has_foreign_leaf(Binder *binder, const MdRelation *relation)
 {
-    for (uint32_t i = 0; i < relation->partitions.count; i++) {
-        const MdRelation *leaf = md_relation(binder->opt->catalog, relation->partitions.items[i]);
+    static const MdDecoder decoder = { "foreign leaves", find_foreign_leaf, DXL_Relation };
+    const bool *found =
+        relation->partitions.count ? md_decoded(binder->opt->catalog, relation->mdid, &decoder) : NULL;
 
-        if (leaf && leaf->storage == STORAGE_FOREIGN)
-            return true;
-    }
-    return false;
+    return found && *found;
 }
 
 /* Leaves that one scan can read: the local ones, or those of one foreign server that lie alike. */

@@ -270,17 +270,6 @@ const Expr *substitute_in_tree(Optimizer *opt, const Expr *expr, const Substitut
     return substitute_tree(opt, expr, &unchanged);
 }
 
-/* The nodes of the expression as a tree, counted no further than `limit`. */
-static uint32_t count_nodes(Optimizer *opt, const Scalar *scalar, uint32_t limit)
-{
-    uint32_t count = 1;
-
-    gpos_check_stack(opt->task);
-    for (uint32_t i = 0; i < scalar->count && count < limit; i++)
-        count += count_nodes(opt, scalar->args[i], limit - count);
-    return count;
-}
-
 const Scalar *substitute_projection(Optimizer *opt, const Scalar *scalar, const Substitution *items)
 {
     ColSet read = bitset_intersect(opt->arena, scalar->columns, items->columns);
@@ -292,8 +281,7 @@ const Scalar *substitute_projection(Optimizer *opt, const Scalar *scalar, const 
             return NULL;
 
     const Scalar *result = substitute_in_scalar(opt, scalar, items);
-    uint32_t limit = count_nodes(opt, scalar, UINT32_MAX) + SUBSTITUTION_GROWTH;
-    return count_nodes(opt, result, limit) < limit ? result : NULL;
+    return result->size < (uint64_t)scalar->size + SUBSTITUTION_GROWTH ? result : NULL;
 }
 
 bool expr_may_copy(const Optimizer *opt, const Expr *expr)

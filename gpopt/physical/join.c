@@ -32,12 +32,6 @@ static uint32_t anchor_of(const Plan *plan)
     return plan->variant != MATCH_OUTER;
 }
 
-static bool wants_whole_rows(const DistributionGoal *goal)
-{
-    return goal->kind == GOAL_SINGLE || goal->kind == GOAL_REPLICATED ||
-           (goal->kind == GOAL_GROUPED && !goal->key_count);
-}
-
 static bool is_worth_broadcasting_outer(const Plan *plan)
 {
     const Physical *physical = plan->physical;
@@ -56,10 +50,12 @@ static const DistributionGoal *anchor_goal(Memo *memo, const Plan *plan, uint32_
     const Equivalences *equivalences = &plan->group->equivalences;
 
     if (plan->variant == BROADCAST_PARTNER && kind_of(plan) == JOIN_FULL)
-        return wants_whole_rows(goal) ? goal : goal->kind <= GOAL_ONCE ? goal_plain(GOAL_GROUPED) : NULL;
+        return goal_wants_all_together(goal) ? goal
+               : goal->kind <= GOAL_ONCE     ? goal_plain(GOAL_GROUPED)
+                                             : NULL;
     if (plan->variant == BROADCAST_PARTNER)
         return goal_over(memo->opt, equivalences, goal, input->needed);
-    if (wants_whole_rows(goal))
+    if (goal_wants_all_together(goal))
         return NULL;
     if (plan->variant == BROADCAST_OUTER)
         return kind_of(plan) == JOIN_INNER && is_worth_broadcasting_outer(plan)
@@ -95,7 +91,7 @@ static const DistributionGoal *partner_goal(Memo *memo, const Plan *plan, uint32
     if (plan->variant == MATCH_OUTER || plan->variant == MATCH_INNER)
         return matching_goal(memo->opt, plan, anchor);
     if (placement == PLACED_UNIVERSAL)
-        return wants_whole_rows(goal) && goal->home == NO_COLUMN ? goal : goal_plain(GOAL_GROUPED);
+        return goal_wants_all_together(goal) && goal->home == NO_COLUMN ? goal : goal_plain(GOAL_GROUPED);
     return goal_plain(placement == PLACED_SINGLE ? GOAL_SINGLE : GOAL_REPLICATED);
 }
 

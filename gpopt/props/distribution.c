@@ -113,9 +113,7 @@ const DistributionGoal *goal_within(Optimizer *opt, const Equivalences *equivale
 {
     HashKeyList keys = { 0 };
 
-    if (goal->kind == GOAL_SINGLE || goal->kind == GOAL_REPLICATED)
-        return goal;
-    if (goal->kind == GOAL_GROUPED && !goal->key_count)
+    if (goal_wants_all_together(goal))
         return goal;
     if (!goal->key_count)
         return grouped;

@@ -45,6 +45,12 @@ typedef struct DistributionGoal {
     const HashKey *keys;
 } DistributionGoal;
 
+static inline bool goal_wants_all_together(const DistributionGoal *goal)
+{
+    return goal->kind == GOAL_SINGLE || goal->kind == GOAL_REPLICATED ||
+           (goal->kind == GOAL_GROUPED && !goal->key_count);
+}
+
 /* A goal without keys or home. */
 const DistributionGoal *goal_plain(GoalKind kind);
 const DistributionGoal *goal_with_keys(Optimizer *opt, GoalKind kind, HashKeyList keys);

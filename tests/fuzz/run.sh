@@ -14,6 +14,7 @@ for target; do
     found=$build/found/$target
     mkdir -p "$found"
     find "${seeds[@]}" -exec cp {} "$found" \;
-    "$build/tests/fuzz/fuzz_$target" -max_total_time="$seconds" -timeout=30 -max_len=131072 -verbosity=0 -print_funcs=0 \
-        -print_final_stats=1 -artifact_prefix="$found-" "$found"
+    # A plan reaches so much code that the entropic schedule would spend nine tenths of the time on its own counts.
+    "$build/tests/fuzz/fuzz_$target" -max_total_time="$seconds" -entropic=0 -timeout=30 -max_len=131072 -verbosity=0 \
+        -print_funcs=0 -print_final_stats=1 -artifact_prefix="$found-" "$found"
 done

@@ -23,14 +23,14 @@ typedef struct Level {
 typedef struct Enumeration {
     JoinGraph *graph;
     VertexMask neighbors[64];
-    Level *levels;     /* by size */
-    double budget;     /* what is left of it */
-    JoinSet **by_mask; /* in a dense graph; else NULL, and the sets are in the graph's hash table */
+    Level *levels;          /* by size */
+    double budget;          /* what is left of it */
+    JoinSet **by_mask;      /* in a dense graph; else NULL, and the sets are in the graph's hash table */
+    bool threads_make_sets; /* as well as cost them */
 
-    /* The sets that are being costed, and whether the threads also make them. */
+    /* The sets that are being costed. */
     const VertexMask *masks;
     JoinSet *sets;
-    bool threads_make_sets;
 } Enumeration;
 
 static inline VertexMask lowest(VertexMask mask)
@@ -146,16 +146,19 @@ static void cost_set(void *context, size_t index)
         consider_splits(enumeration, set, 0, 0);
 }
 
+static uint32_t threads_for(const Optimizer *opt, const Level *level)
+{
+    return level->pairs < PARALLEL_THRESHOLD ? 1 : opt->settings->threads;
+}
+
 static void cost_level(Enumeration *enumeration, const Level *level)
 {
     Memo *memo = enumeration->graph->memo;
     uint32_t count = level->masks.count;
     uint32_t stride = count / (uint32_t)(1 + level->pairs / BATCH_PAIRS) + 1;
-    uint32_t threads = level->pairs < PARALLEL_THRESHOLD ? 1 : memo->opt->settings->threads;
+    uint32_t threads = threads_for(memo->opt, level);
     JoinSet *sets = arena_alloc(memo->opt->arena, count * sizeof *sets);
 
-    enumeration->threads_make_sets =
-        threads > 1 && enumeration->by_mask && join_sets_prepare_for_threads(enumeration->graph);
     for (uint32_t i = 0; i < count && !enumeration->threads_make_sets; i++)
         make_set(enumeration, level->masks.items[i], &sets[i]);
     for (uint32_t first = 0; first < count; first += stride) {
@@ -186,10 +189,15 @@ JoinSet *join_order_exhaustive(JoinGraph *graph)
         return NULL;
 
     uint64_t set_count = 0;
-    for (uint32_t size = 1; size <= count; size++)
+    bool uses_threads = false;
+    for (uint32_t size = 1; size <= count; size++) {
         set_count += enumeration.levels[size].masks.count;
+        uses_threads |= threads_for(opt, &enumeration.levels[size]) > 1;
+    }
     if (set_count * DENSE_SPACING >= (VertexMask)1 << count)
         enumeration.by_mask = ARENA_ARRAY(opt->arena, JoinSet *, (VertexMask)1 << count);
+    enumeration.threads_make_sets =
+        uses_threads && enumeration.by_mask && join_sets_prepare_for_threads(graph);
     for (uint32_t i = 0; i < count; i++) {
         JoinSet *set = join_set_of_vertex(graph, i);
 

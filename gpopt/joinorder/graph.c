@@ -433,6 +433,5 @@ JoinGraph *join_graph_build(Memo *memo, const Member *multi_join)
         link_index_keys(&builder, &graph->vertices[i]);
     }
     connect_components(&builder);
-    graph->keys = arena_alloc(opt->arena, graph->edges.count * sizeof *graph->keys);
     return graph;
 }

@@ -63,7 +63,6 @@ typedef struct JoinGraph {
     EdgeMask visible; /* the classes that a parent of the MultiJoin can see */
 
     HashSet sets;
-    JoinKeyEstimate *keys; /* scratch space, with room for each edge */
 } JoinGraph;
 
 /* The graph is connected: parts that no condition links become neighbors at their smallest vertices. */

@@ -11,8 +11,10 @@ static const double LAST_RESORT = 1e6;
 /* Keeps RoleCosts within a float. */
 static const double GREATEST_ROWS = 1e25;
 
-/* With fewer edges, a set of them is one word, and a join's keys fit on the stack. */
+/* With fewer edges, a set of them is one word. */
 enum { FEW_EDGES = 64 };
+/* Keys of one join that its estimate looks at. Far fewer already settle the row on either side. */
+enum { ESTIMATED_KEY_LIMIT = 64 };
 
 static bool set_matches(const void *item, const void *vertices)
 {
@@ -123,8 +125,7 @@ double join_set_estimate(JoinGraph *graph, const JoinSet *a, const JoinSet *b)
 
     bool dependent = join_set_is_dependent(b);
     double residual = 1;
-    JoinKeyEstimate few[FEW_EDGES];
-    JoinKeyEstimate *keys = graph->edges.count < FEW_EDGES ? few : graph->keys;
+    JoinKeyEstimate keys[ESTIMATED_KEY_LIMIT];
     uint32_t key_count = 0;
 
     BITSET_FOREACH (id, b->open) {
@@ -134,7 +135,7 @@ double join_set_estimate(JoinGraph *graph, const JoinSet *a, const JoinSet *b)
             continue;
         if (edge->kind == EDGE_FILTER && edge_closes(edge, a, b))
             residual *= edge->selectivity;
-        if (edge->kind == EDGE_CLASS && !dependent)
+        if (edge->kind == EDGE_CLASS && !dependent && key_count < ESTIMATED_KEY_LIMIT)
             keys[key_count++] = estimate_key(graph, edge, edge_terminal_in(edge, a->vertices),
                                              edge_terminal_in(edge, b->vertices));
     }

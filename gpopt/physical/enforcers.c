@@ -43,8 +43,7 @@ static bool motion_require(Memo *memo, const Plan *plan, uint32_t step, Request 
     request->requirement.order = required->order;
     request->requirement.read = required->read;
     if (!memo->opt->settings->can.motions) {
-        if (!settings_have_workers(memo->opt->settings) || required->distribution->kind != GOAL_SINGLE ||
-            !workers_may_run(plan->group))
+        if (!workers_may_run(plan->group))
             return false;
         request->requirement.distribution = goal_plain(GOAL_SPREAD);
     }

@@ -37,10 +37,17 @@ static bool wants_all_rows(const Requirement *requirement)
     return requirement->read == 1 && bitset_is_empty(requirement->selections);
 }
 
+/* On a single node, the only Motion is the one that gathers from parallel workers. */
+static bool motion_reaches(const Settings *settings, const DistributionGoal *goal)
+{
+    return settings->can.motions ? goal->kind != GOAL_ANY
+                                 : goal->kind == GOAL_SINGLE && settings_have_workers(settings);
+}
+
 static bool enforcer_helps(const Settings *settings, PhysicalOperator op, const Requirement *requirement)
 {
     if (op == PLAN_MOTION)
-        return requirement->distribution->kind != GOAL_ANY && requirement->rewind == REWIND_NONE;
+        return motion_reaches(settings, requirement->distribution) && requirement->rewind == REWIND_NONE;
     if (op == PLAN_MATERIALIZE)
         return requirement->rewind != REWIND_NONE;
     return requirement->order && (op == PLAN_SORT || settings->can.incremental_sort);

@@ -11,6 +11,9 @@
 /* Bytes for one optimization. Past this the statement goes to PostgreSQL's planner. */
 static const size_t MEMORY_LIMIT = (size_t)1 << 30;
 
+/* The default of both min_parallel_table_scan_size and the optimizer's worker_pages. */
+enum { DEFAULT_WORKER_PAGES = 1024 };
+
 char *optimize_overrides;
 
 static DxlNode *make_setting(Arena *arena, DxlTag tag, const char *name, const char *value)
@@ -100,7 +103,8 @@ static void add_workers(const Statement *statement, Minidump *input)
         bool applies;
     } settings[] = {
         { "workers", psprintf("%d", statement->workers), true },
-        { "worker_pages", psprintf("%d", min_parallel_table_scan_size), true },
+        { "worker_pages", psprintf("%d", min_parallel_table_scan_size),
+          min_parallel_table_scan_size != DEFAULT_WORKER_PAGES },
         { "leader_helps", "off", !parallel_leader_participation },
         { "enable_gather_merge", "off", !enable_gathermerge },
         { "disable_rule", "parallel_hash_join", !enable_parallel_hash },

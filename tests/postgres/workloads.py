@@ -2,7 +2,7 @@
 
     with-minke MODULE workloads.py [--only PATTERN] [--repeat N] [--segments MINKE] [tpch] [tpcds] [job]
 
-Exits with 1 where Minke declines a query or rows differ, and with 77 where ../shared is absent.
+Exits with 1 where Minke declines a query, one times out or rows differ, and with 77 where ../shared is absent.
 The figures derive from TPC-H and TPC-DS, and are not comparable with official results.
 """
 import argparse
@@ -19,7 +19,8 @@ from pathlib import Path
 from segments import export_tables, run_on_segments
 from session import SHARED, Session, SqlError, in_any_order
 
-TIMEOUT_SECONDS = 20
+TIMEOUT_SECONDS = 900
+REPEATED_BELOW_SECONDS = 5
 
 
 def load(name):
@@ -39,19 +40,16 @@ def load(name):
 
 
 def measure(session, sql, repeat):
-    """The best planning time and total time in milliseconds, and the rows: None after a timeout."""
+    """The best planning time and total time in milliseconds, and the rows."""
     plans = [json.loads(session.one(f"EXPLAIN (SUMMARY, FORMAT JSON) {sql}")) for _ in range(repeat + 2)]
     planning = min(plan[0]["Planning Time"] for plan in plans)
     total, rows = math.inf, None
     for _ in range(repeat):
         start = time.perf_counter()
-        try:
-            rows = session.run(sql)
-        except SqlError as error:
-            if "statement timeout" not in str(error):
-                raise
-            return planning, TIMEOUT_SECONDS * 1000, None
+        rows = session.run(sql)
         total = min(total, (time.perf_counter() - start) * 1000)
+        if total > REPEATED_BELOW_SECONDS * 1000:
+            break
     return planning, total, rows
 
 
@@ -61,7 +59,7 @@ def without_limit(sql):
 
 def agree(session, sql, ours, theirs):
     """Where the sort keys tie, LIMIT may keep other rows."""
-    if ours is None or theirs is None or in_any_order(ours) == in_any_order(theirs):
+    if in_any_order(ours) == in_any_order(theirs):
         return True
     whole = without_limit(sql)
     return whole != sql and in_any_order(session.run(whole)) == in_any_order(session.without_minke(whole))
@@ -76,8 +74,7 @@ def compare(session, name, sql, options, data):
         whole = without_limit(sql)
         if in_any_order(run_on_segments(options.segments, session, whole, data)) != in_any_order(session.run(whole)):
             verdict = "ROWS DIFFER ON SEGMENTS"
-    note = "timeout" if None in (ours[2], theirs[2]) else ""
-    print(f"{name:8}{ours[0]:10.2f}{theirs[0]:10.2f}{ours[1]:10.1f}{theirs[1]:10.1f}  {verdict or note}", flush=True)
+    print(f"{name:8}{ours[0]:10.2f}{theirs[0]:10.2f}{ours[1]:10.1f}{theirs[1]:10.1f}  {verdict}", flush=True)
     return None if verdict else (ours[0], theirs[0], ours[1], theirs[1])
 
 

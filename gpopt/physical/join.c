@@ -181,6 +181,20 @@ static bool join_deliver(Memo *memo, Plan *plan)
     return true;
 }
 
+/* An empty outer input spares a loop the inner one, but with an empty inner input it still reads the outer.
+ * Where the two could change places, that work counts again, by the chance that a few expected rows are
+ * none. An aggregate's row is always there, and so, mostly, is one that is asked for by its key. Segments run
+ * all their slices at once, so there nothing is spared. */
+static double work_in_vain(const Memo *memo, const Plan *plan)
+{
+    const Group *inner = plan->inputs[1]->group;
+
+    if (memo->opt->settings->can.motions || kind_of(plan) != JOIN_INNER || group_is_correlated(inner) ||
+        expr_has_at_most_one_row(group_first(inner)->expr))
+        return 0;
+    return exp(-inner->rows) * plan->inputs[0]->cost.total;
+}
+
 static double loop_cost(const CostModel *model, const Plan *plan)
 {
     const Plan *outer = plan->inputs[0];
@@ -211,7 +225,7 @@ static double join_cost(Memo *memo, Plan *plan)
     if (!bitset_is_empty(physical->selections) && loop_selects_ahead(physical))
         cost += cost_materialize(model, plan_volume(plan->inputs[0]));
     if (physical->op == PLAN_NESTED_LOOP)
-        return cost + loop_cost(model, plan);
+        return cost + loop_cost(model, plan) + work_in_vain(memo, plan);
     return cost + cost_filter(model, plan->rows, keys->others.count) +
            (physical->op == PLAN_HASH_JOIN ? cost_hash_join : cost_merge_join)(
                model, plan_volume(plan->inputs[0]), plan_volume(plan->inputs[1]), keys->keys.count,

@@ -30,6 +30,8 @@ const OperatorOps *operator_ops(Operator op);
 
 void colset_add(Optimizer *opt, ColSet *set, ColId column); /* unless it is NO_COLUMN */
 void colset_add_all(Optimizer *opt, ColSet *set, ColSet more);
+/* The operator's args count rows, so it fails if one is negative. A NULL stands for `absent`. */
+void props_add_bounds(const Expr *expr, int64_t absent, Props *props);
 /* The operator's items become outputs. */
 void props_add_items(Optimizer *opt, const Expr *expr, Props *props);
 /* The same for aggregate calls, some of which depend on the order of their rows. */

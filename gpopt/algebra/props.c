@@ -51,6 +51,13 @@ void props_add_items(Optimizer *opt, const Expr *expr, Props *props)
     }
 }
 
+void props_add_bounds(const Expr *expr, int64_t absent, Props *props)
+{
+    for (uint32_t i = 0; i < expr->args.count; i++)
+        if (limit_bound(expr->args.items[i], absent) < 0)
+            props->own_traits |= TRAIT_MAY_FAIL;
+}
+
 void props_add_aggregates(Optimizer *opt, const Expr *expr, Props *props)
 {
     props_add_items(opt, expr, props);

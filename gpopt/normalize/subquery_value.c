@@ -213,6 +213,9 @@ static const Scalar *join_subquery(Optimizer *opt, const Expr **input, const Sca
     const Scalar *test = scalar->count ? scalar->args[0] : NULL;
     unsigned traits = body->props.traits | (test ? test->traits : 0);
 
+    /* A join may run the body although the input has no rows. PostgreSQL runs it once, when it is first read.
+     */
+    context.conditional |= context.is_item && !opt->settings->can.assertions && !expr_is_correlated(body);
     if (bitset_overlaps(scalar->columns, context.hidden) || scalar->traits & TRAIT_CASE_TEST ||
         (context.conditional && traits & (TRAIT_MAY_FAIL | TRAIT_VOLATILE)) ||
         (test && test->traits & (TRAIT_VOLATILE | TRAIT_RETURNS_SET)))

@@ -6,6 +6,7 @@
 typedef struct ValueContext {
     bool filtering;   /* the value only keeps or drops a row, so NULL is as good as false */
     bool conditional; /* some rows may never evaluate it, so it must not raise errors for them */
+    bool is_item;     /* it is computed and not tested, so no index or join can use it */
     ColSet hidden;    /* columns that the expression may read but *input does not have */
 } ValueContext;
 

@@ -179,7 +179,7 @@ static const Expr *unnest_items(Optimizer *opt, const Expr *expr)
     for (uint32_t i = 0; i < expr->items.count; i++) {
         Projection item = expr->items.items[i];
 
-        item.value = unnest_values(opt, &input, item.value, (ValueContext){ 0 });
+        item.value = unnest_values(opt, &input, item.value, (ValueContext){ .is_item = true });
         vector_push(opt->arena, &model.items, item);
     }
     model.inputs = one_input(opt, input);

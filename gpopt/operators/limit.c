@@ -13,8 +13,9 @@ static const double LIMIT_CAUTION = 4;
 
 static void derive_limit(Optimizer *opt, const Expr *limit, Props *props)
 {
-    (void)opt, (void)limit;
+    (void)opt;
     props->own_traits |= TRAIT_ORDER_DEPENDENT;
+    props_add_bounds(limit, 0, props);
 }
 
 static void add_limit_keys(Optimizer *opt, KeyList *keys, const Expr *limit)

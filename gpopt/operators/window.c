@@ -6,6 +6,7 @@ static void derive_window(Optimizer *opt, const Expr *window, Props *props)
 {
     colset_add_all(opt, &props->reads, columns_as_set(opt, window->columns));
     props->own_traits |= TRAIT_ORDER_DEPENDENT;
+    props_add_bounds(window, -1, props);
     props_add_items(opt, window, props);
 }
 

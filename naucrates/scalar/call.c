@@ -261,8 +261,17 @@ static unsigned describe_function(Catalog *catalog, Scalar *call)
     return call->origin && dxl_flag(call->origin, ATTR_FuncRetSet) ? traits | TRAIT_RETURNS_SET : traits;
 }
 
-/* The built-in aggregates that reject some input. A sum is taken not to overflow. */
+/* The built-in aggregates and window functions that reject some input. Integers and numerics are added up
+ * in a type that no table can overflow. */
 static const Oid fallible_aggregates[] = {
+    2104, 2105, 2106,                   /* avg of floats and intervals: overflow */
+    2110, 2111, 2112, 2113,             /* sum of those, and of money */
+    2151, 2152, 2644, 2645, 2721, 2722, /* the variances of floats */
+    2157, 2158, 2715, 2716, 2727, 2728, /* their standard deviations */
+    2819, 2820, 2821, 2822, 2823, 2824, /* regressions */
+    2825, 2826, 2827, 2828, 2829,       /* more of them, covariances and corr */
+    2242, 2243, 6167,                   /* bit_and, bit_or and bit_xor: strings of different lengths */
+    3105, 3114,                         /* ntile and nth_value: a number below 1 */
     3197, 6280, 6281, 6282,             /* json_object_agg: a NULL key */
     3270, 6288, 6289, 6290,             /* jsonb_object_agg */
     3972, 3974, 3976, 3978, 3980, 3982, /* percentile_disc and percentile_cont: a fraction above 1 */

@@ -54,7 +54,7 @@ typedef enum ScalarTrait {
     TRAIT_STABLE = 1 << 1, /* fixed within a statement but unknown when planning; parameters too */
     TRAIT_RETURNS_SET = 1 << 2,
     TRAIT_SUBQUERY = 1 << 3,
-    TRAIT_MAY_FAIL = 1 << 4,    /* may raise an error. Comparisons, widening casts and sums do not. */
+    TRAIT_MAY_FAIL = 1 << 4,    /* may raise an error. Comparisons, widening casts and exact sums do not. */
     TRAIT_LEAKY = 1 << 5,       /* may reveal its arguments, so it must stay above a security barrier */
     TRAIT_CASE_TEST = 1 << 6,   /* reads a CaseTest that an enclosing expression supplies */
     TRAIT_LEADER_ONLY = 1 << 7, /* a parallel worker must not evaluate it */

@@ -16,7 +16,7 @@ OPERATORS = {types: dict(zip(SIGNS, oids))
 OPERATORS[INT4, INT4]["~="] = SIMILAR
 FUNCTIONS = {"strict": STRICT, "lax": LAX, "volatile": VOLATILE, "generate_series": GENERATE_SERIES}
 CALLS = AGGREGATES | {("count", INT8): (2147, INT8), ("array_agg", INT4): (2335, INT4_ARRAY),
-                      ("product", INT4): (PRODUCT, INT4)}
+                      ("sum", FLOAT8): (2111, FLOAT8), ("product", INT4): (PRODUCT, INT4)}
 
 
 def links(**oids):
@@ -36,5 +36,6 @@ def metadata(dialect):
                 ReturnsNullOnNullInput=True),
         element("GPDBAgg", links(ResultType=INT4_ARRAY, IntermediateResultType=INT4_ARRAY), Mdid=mdid(2335),
                 Name="array_agg", IsSplittable=False),
+        element("GPDBAgg", links(ResultType=FLOAT8, IntermediateResultType=FLOAT8), Mdid=mdid(2111), Name="sum"),
         element("GPDBAgg", links(ResultType=INT4, IntermediateResultType=INT4), Mdid=mdid(PRODUCT), Name="product",
                 IsSplittable=False)])

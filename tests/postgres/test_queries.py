@@ -44,15 +44,22 @@ class Rows(Fixture):
         self.assert_fails("SELECT (SELECT id FROM team WHERE parent = t.id) FROM team t", "more than one row")
         self.assert_as_postgres("SELECT CASE WHEN id < 0 THEN (SELECT id FROM team) END FROM team")
         self.assert_fails("SELECT FROM team LIMIT -1", "must not be negative")
+        self.assert_as_postgres("SELECT (SELECT max(1 / (id - 1)) FROM person) FROM visit WHERE minutes % 2 = 2")
+        for call in "ntile(0) OVER ()", "nth_value(id, 0) OVER ()", "count(*) OVER (ROWS -1 PRECEDING)":
+            self.assert_as_postgres(
+                f"SELECT CASE WHEN id < 0 THEN (SELECT max(n) FROM (SELECT {call} AS n FROM team) w) END FROM team")
 
     def test_an_aggregate_that_may_fail_sees_only_the_rows_that_the_query_asks_for(self):
         self.sql("""CREATE FUNCTION step(int, int) RETURNS int LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
                     AS 'SELECT $1 + 1 / $2';
                     CREATE AGGREGATE inverses(int) (sfunc = step, stype = int, combinefunc = int4pl, parallel = safe);
                     CREATE TABLE odd AS SELECT person, nullif(person, 0) AS key, person::float8 + 1 AS fraction,
-                        array_fill(1, ARRAY[CASE person WHEN 0 THEN id ELSE 1 END]) AS list FROM visit;
+                        array_fill(1, ARRAY[CASE person WHEN 0 THEN id ELSE 1 END]) AS list,
+                        CASE person WHEN 0 THEN 1e308::float8 ELSE 1 END AS huge,
+                        CASE person WHEN 0 THEN interval '2000000000 days' END AS age FROM visit;
                     ANALYZE odd""")
-        for call in "array_agg(list)", "jsonb_object_agg(key, 1)", "inverses(person)":
+        for call in ("array_agg(list)", "jsonb_object_agg(key, 1)", "inverses(person)", "sum(huge)", "avg(age)",
+                     "stddev(huge)", "regr_sxx(huge, huge)"):
             self.assert_as_postgres(f"SELECT (SELECT {call} FROM odd WHERE person = p.id) FROM person p")
             self.assert_as_postgres(f"SELECT CASE WHEN id < 0 THEN (SELECT {call} FROM odd) END FROM team")
             self.assert_as_postgres(

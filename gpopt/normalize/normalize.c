@@ -25,6 +25,7 @@ const char *normalize_rule_name(uint32_t index)
         RULE_DETECT_CONTRADICTION,
         PASS_INLINE,
         PASS_SINK,
+        RULE_SEARCH_BY_SUBQUERY,
         PASS_SIDEWAYS,
         PASS_FUSE,
         PASS_SHARE,

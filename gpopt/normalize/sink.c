@@ -5,7 +5,13 @@
  *
  * Predicate pushdown leaves it alone, since that also copies conditions. A correlated subquery stays: it
  * would run for more rows. A host that can assert has had these turned into joins. */
+#include "gpopt/algebra/estimate.h"
 #include "gpopt/normalize/passes.h"
+#include "gpopt/physical/index.h"
+
+/* An index is worth searching in a table of this many rows, by a column with this many values. */
+static const double SEARCHED_ROWS = 1000;
+static const double SEARCHED_VALUES = 100;
 
 static bool has_only_constant_subqueries(Optimizer *opt, const Scalar *scalar)
 {
@@ -18,12 +24,51 @@ static bool has_only_constant_subqueries(Optimizer *opt, const Scalar *scalar)
     return true;
 }
 
-/* The tree with the conjunct applied below its joins, or NULL if it can pass none. */
+static bool is_worth_searching(Optimizer *opt, const Expr *get, ColId key)
+{
+    Stats *table = index_leads_with(opt, get, key) ? table_estimate(opt, get) : NULL;
+
+    return table && stats_rows(table) >= SEARCHED_ROWS &&
+           stats_distinct(table, bitset_of(opt->arena, key)) >= SEARCHED_VALUES;
+}
+
+/* No index condition may hold a subquery, so its value becomes a row that searches the index by a join:
+ *
+ *     Select(Get a) where a.x = (SELECT ...)  =>  Join(Get a, one row of v := (SELECT ...)) on a.x = v
+ *
+ * Not for other comparisons, which may well keep most rows. Returns NULL if there is no such index. */
+static const Expr *search_by_subquery(Optimizer *opt, const Expr *get, const Scalar *conjunct)
+{
+    if ((conjunct->kind != SCALAR_COMPARE && conjunct->kind != SCALAR_ANY) ||
+        conjunct->comparison != CMP_EQ || !rule_is_enabled(opt, RULE_SEARCH_BY_SUBQUERY))
+        return NULL;
+
+    const Scalar *operands[] = { conjunct->args[0], conjunct->args[1] };
+    uint32_t side = bitset_is_empty(operands[0]->columns) ? 0 : 1;
+    ColId key = operand_column(operands[!side]);
+    if (key == NO_COLUMN || !bitset_is_empty(operands[side]->columns) || !is_worth_searching(opt, get, key))
+        return NULL;
+
+    const Expr *row = build_expr(opt, &(Expr){ .op = OP_VALUES, .row_count = 1 });
+    operands[side] = column_scalar(opt, build_column(opt, &row, operands[side]));
+
+    const Scalar *condition = scalar_with_args(opt->pool, conjunct, operands);
+    if (!index_serves_join(opt, get, condition))
+        return NULL;
+    rule_note_fired(opt, RULE_SEARCH_BY_SUBQUERY);
+    return build_join(opt, JOIN_INNER, get, row, condition);
+}
+
+/* The tree with the conjunct applied below its joins or by an index, or else NULL. */
 static const Expr *sink(Optimizer *opt, const Expr *tree, const Scalar *conjunct)
 {
     gpos_check_stack(opt->task);
+    if (tree->op == OP_GET)
+        return search_by_subquery(opt, tree, conjunct);
     if (tree->op != OP_JOIN && tree->op != OP_SELECT && tree->op != OP_PROJECT)
         return NULL;
+    if (tree->op == OP_SELECT && expr_input(tree, 0)->op == OP_GET && expr_is_correlated(tree))
+        return NULL; /* that filter may search an index itself */
 
     const Expr *inputs[] = { expr_input(tree, 0), expr_input(tree, tree->inputs.count - 1) };
     for (uint32_t i = 0; i < tree->inputs.count; i++) {

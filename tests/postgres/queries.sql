@@ -13,6 +13,9 @@ SELECT twice(id), format('%s %s', VARIADIC ARRAY[id, team]) FROM person WHERE tw
 
 -- scans
 SELECT * FROM person WHERE id = 17;
+SELECT * FROM visit WHERE person = (SELECT parent FROM team WHERE name = 'Team 9');
+SELECT * FROM visit WHERE person = (SELECT parent FROM team WHERE name = 'nobody');
+SELECT * FROM sale WHERE person = ANY (ARRAY(SELECT parent FROM team));
 SELECT team, age FROM person WHERE team = 4 AND age > 30;
 SELECT id FROM person WHERE team IN (3, 5) AND age IN (20, 21, 44) OR id < 4;
 SELECT id FROM person WHERE lower(name) = 'bo 7';

@@ -38,6 +38,14 @@ class Privileges(Fixture):
         self.assert_sees_only("SELECT FROM team a JOIN team b USING (name) WHERE snoop(a.name)", {"Team 1", "Team 11"})
         self.assertEqual(self.one("SELECT count(*) FROM team WHERE 1 / (id - 2) < 9"), "2")
 
+    def test_a_leakproof_term_is_tested_once(self):
+        self.sql("ALTER TABLE team ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON team USING (id % 10 = 1)")
+        self.sql("SET ROLE guest")
+        for scans in "on", "off":
+            self.sql(f"SET enable_seqscan = {scans}")
+            self.assertEqual(self.explain("SELECT FROM team WHERE id = 11 AND snoop(name)").count("id = 11"), 1)
+            self.assert_sees_only("SELECT FROM team WHERE id < 5 AND snoop(name)", {"Team 1"})
+
     def test_security_barrier(self):
         self.sql("""CREATE VIEW few WITH (security_barrier) AS SELECT * FROM person WHERE twice(id) IN (2, 4)""")
         self.assert_sees_only("SELECT FROM few WHERE snoop(name)", {"Bo 1", "ann 2"})

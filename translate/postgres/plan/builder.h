@@ -110,6 +110,8 @@ Oid expression_result_collation(Oid type, Oid input);
 /* conditions.c */
 /* The terms of the conjunction that a Filter or the like holds. `holder` may be NULL. */
 List *conditions_from_dxl(Builder *builder, const Scope *scope, const DxlNode *holder);
+/* Has the node test them after those that it has, but for any that it tests already. */
+void conditions_add(Plan *plan, List *conditions);
 /* Moves the volatile terms of the element's Filter as near to their table as its joins allow. */
 const DxlNode *conditions_lower_volatile(Builder *builder, const DxlNode *node);
 

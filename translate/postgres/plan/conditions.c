@@ -55,6 +55,30 @@ List *conditions_from_dxl(Builder *builder, const Scope *scope, const DxlNode *h
     return conditions;
 }
 
+static List *list_index_conditions(const Plan *plan)
+{
+    switch (nodeTag(plan)) {
+    case T_IndexScan:
+        return ((const IndexScan *)plan)->indexqualorig;
+    case T_IndexOnlyScan:
+        return ((const IndexOnlyScan *)plan)->recheckqual;
+    case T_BitmapHeapScan:
+        return ((const BitmapHeapScan *)plan)->bitmapqualorig;
+    default:
+        return NIL;
+    }
+}
+
+/* A leakproof term stands on both sides of a security barrier, and the two may meet in one node. */
+void conditions_add(Plan *plan, List *conditions)
+{
+    List *tested = list_concat_copy(list_index_conditions(plan), plan->qual);
+
+    FOR_EACH (Node, condition, conditions)
+        if (!list_member(tested, condition) || contain_volatile_functions(condition))
+            plan->qual = lappend(plan->qual, condition);
+}
+
 typedef struct Term {
     const DxlNode *element;
     List *columns;

@@ -173,8 +173,7 @@ Stream stream_finish(Builder *builder, Plan *plan, const Scope *scope, const Dxl
         FOR_EACH (TargetEntry, target, plan->targetlist)
             with_results.values = lappend(with_results.values, copyObject(target->expr));
     }
-    plan->qual =
-        list_concat(plan->qual, conditions_from_dxl(builder, &with_results, dxl_find(node, DXL_Filter)));
+    conditions_add(plan, conditions_from_dxl(builder, &with_results, dxl_find(node, DXL_Filter)));
     plan_set_estimates(plan, node);
     return stream;
 }
@@ -296,7 +295,7 @@ Stream stream_refine(Builder *builder, Stream input, const DxlNode *node)
         return stream_finish(builder, stream_open(builder, input, has_filter, &scope), &scope, node);
     if (has_filter) {
         input.plan = stream_open(builder, input, true, &scope);
-        input.plan->qual = list_concat(input.plan->qual, conditions_from_dxl(builder, &scope, filter));
+        conditions_add(input.plan, conditions_from_dxl(builder, &scope, filter));
     }
 
     Plan *plan = plan_wrap(makeNode(ProjectSet), input.plan);

@@ -9,11 +9,11 @@ typedef struct Release {
 } Release;
 
 /* The last process to leave a shared hash table frees it. EXPLAIN ANALYZE reads a Sort's figures from its
- * rows' store. */
+ * rows' store. A Material that kept its rows would later add to them from an input that starts anew. */
 static bool can_release(const PlanState *node)
 {
     return (IsA(node, HashJoinState) && !node->plan->parallel_aware) || IsA(node, AggState) ||
-           (IsA(node, SortState) && !node->instrument);
+           IsA(node, MaterialState) || (IsA(node, SortState) && !node->instrument);
 }
 
 /* A node that is rescanned drops what it holds if its input has changed, and leaves that input alone until it

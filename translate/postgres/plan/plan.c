@@ -90,9 +90,11 @@ static void *find_other_expressions(const Plan *plan)
     case T_Result:
         return ((const Result *)plan)->resconstantqual;
     case T_IndexScan:
-        return ((const IndexScan *)plan)->indexqualorig;
+        return list_make2(((const IndexScan *)plan)->indexqualorig,
+                          ((const IndexScan *)plan)->indexorderbyorig);
     case T_IndexOnlyScan:
-        return ((const IndexOnlyScan *)plan)->indexqual;
+        return list_make2(((const IndexOnlyScan *)plan)->indexqual,
+                          ((const IndexOnlyScan *)plan)->indexorderby);
     case T_BitmapIndexScan:
         return ((const BitmapIndexScan *)plan)->indexqualorig;
     case T_BitmapHeapScan:

@@ -130,6 +130,16 @@ class Plans(Fixture):
                     nearest.replace("place", "(TABLE place OFFSET 0) fenced") + " LIMIT 3"):
             self.assertNotIn("place_spot", self.explain(sql))
 
+    def test_each_row_searches_for_its_neighbours(self):
+        earlier = "SELECT id FROM place WHERE name < o.name ORDER BY name DESC LIMIT"
+        for sql, search in [
+                (f"SELECT ({earlier} 1) FROM place o", r"Index Cond: \(name < o.name"),
+                (f"SELECT * FROM place o LEFT JOIN LATERAL ({earlier} 2 OFFSET 1) p ON true", r"Index Cond: \(name <"),
+                ("SELECT (SELECT spot <-> point(o.id, 1) FROM place ORDER BY 1 LIMIT 1) FROM place o", "Order By")]:
+            self.assertRegex(self.explain(sql), f"Limit\n.*Index .*\n *{search}")
+            self.assert_as_postgres(sql)
+        self.assertNotIn("SubPlan", self.explain(f"SELECT FROM place o JOIN place p ON p.id = ({earlier} 1)"))
+
     def test_null_tests_search_a_brin_index(self):
         self.sql(f"CREATE INDEX rough ON visit USING brin (minutes); {off('seqscan')}")
         self.assertIn("rough", self.explain("SELECT * FROM visit WHERE minutes IS NULL"))

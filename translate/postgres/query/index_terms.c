@@ -86,14 +86,19 @@ static List *list_keys(Level *level, const Origin *origin)
     return keys;
 }
 
-static List *bound_rows(Level *level, const RowCompareExpr *test)
+bool index_terms_has_key(Level *level, Node *operand)
 {
     Origin origin;
 
+    return find_origin(level, operand, &origin) && list_keys(level, &origin);
+}
+
+static List *bound_rows(Level *level, const RowCompareExpr *test)
+{
     if (contain_volatile_functions((Node *)test) || checkExprHasSubLink((Node *)test))
         return NIL;
     FOR_EACH (Node, operand, list_make2(linitial(test->largs), linitial(test->rargs)))
-        if (find_origin(level, operand, &origin) && list_keys(level, &origin))
+        if (index_terms_has_key(level, operand))
             return list_make1(row_comparison_bound(test));
     return NIL;
 }

@@ -69,6 +69,7 @@ struct Level {
     Grouping *grouping;     /* set while expressions are read above the grouping */
     Grouping *renaming;     /* set while they are read for one grouping set */
     Projection *projection; /* takes the set-returning calls */
+    bool is_in_condition;   /* while WHERE or an ON is read */
     DxlNode *window_specs, *window_calls;
     List *window_clauses;   /* of each spec */
     List *subquery_columns; /* what the test of the subquery at hand reads */
@@ -161,6 +162,11 @@ Rows write_to_dxl(Level *level);
 
 /* index_terms.c. Joins to the terms of a folded condition what they imply about the keys of indexes. */
 Node *index_terms_add(Level *level, Node *condition);
+/* Is the operand a key of one of its table's indexes? */
+bool index_terms_has_key(Level *level, Node *operand);
+
+/* neighbours.c. Should this subquery, which has a LIMIT, search an index anew for each outer row? */
+bool neighbours_are_sought(Level *level);
 
 /* row_comparison.c */
 /* (a, b) <= (c, d) => a < c OR (a = c AND b <= d) */

@@ -180,6 +180,10 @@ Rows select_to_dxl(Level *level, Ordering ordering)
     const DxlNode *count = read_bound(level, query->limitCount);
     const DxlNode *offset = read_bound(level, query->limitOffset);
 
+    /* An offset that the optimizer cannot see keeps the subquery correlated. */
+    if (count && (!offset || offset->tag == DXL_ConstValue) && neighbours_are_sought(level))
+        offset =
+            expression_opaque(level, offset ? expression_prepare(level, query->limitOffset) : make_bigint(0));
     for (int i = list_length(level->anchors); i-- > 0;)
         rows.node = cte_anchor(level->arena, list_nth_int(level->anchors, i), rows.node);
 

@@ -33,6 +33,7 @@ static OperatorBuilder *const BUILDERS[DXL_TAG_COUNT] = {
     [DXL_Result] = result_build,
     [DXL_RoutedDistributeMotion] = motion_build,
     [DXL_RowTrigger] = result_build, /* a dump has no trigger bodies to run */
+    [DXL_Rollup] = aggregate_build,
     [DXL_Sequence] = sequence_build,
     [DXL_Sort] = sort_build,
     [DXL_Split] = split_build,

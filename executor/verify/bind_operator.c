@@ -30,7 +30,7 @@ static void survey(QueryBinder *binder, const DxlNode *node)
         survey(binder, dxl_child(node, i));
 }
 
-static Logical *new_operator(QueryBinder *binder, LogicalKind kind)
+Logical *naive_new_operator(QueryBinder *binder, LogicalKind kind)
 {
     Logical *logical = ARENA_NEW(binder->arena, Logical);
 
@@ -42,14 +42,14 @@ static Logical *new_operator(QueryBinder *binder, LogicalKind kind)
 /* An operator whose rows begin with those of its input. */
 static Logical *new_operator_over(QueryBinder *binder, LogicalKind kind, const Logical *input)
 {
-    Logical *logical = new_operator(binder, kind);
+    Logical *logical = naive_new_operator(binder, kind);
 
     vector_push(binder->arena, &logical->inputs, input);
     logical->columns = (ColList){ input->columns.items, input->columns.count, 0 };
     return logical;
 }
 
-static const Logical *finish(QueryBinder *binder, Logical *logical)
+const Logical *naive_finish(QueryBinder *binder, Logical *logical)
 {
     Arena *arena = binder->arena;
 
@@ -70,7 +70,7 @@ static void name_column(QueryBinder *binder, int64_t number, ColId column)
     identifier->column = column;
 }
 
-static ColId define_column(QueryBinder *binder, Logical *owner, int64_t number, const char *name, Oid type)
+ColId naive_define_column(QueryBinder *binder, Logical *owner, int64_t number, const char *name, Oid type)
 {
     ColId column = naive_new_column(binder, name, type);
 
@@ -86,8 +86,8 @@ static void define_columns(QueryBinder *binder, Logical *owner, const DxlNode *n
 
     for (uint32_t i = 0; columns && i < columns->children.count; i++) {
         const DxlNode *column = dxl_child(columns, i);
-        define_column(binder, owner, dxl_int(column, ATTR_ColId), dxl_text(column, ATTR_ColName),
-                      dxl_oid(column, ATTR_TypeMdid));
+        naive_define_column(binder, owner, dxl_int(column, ATTR_ColId), dxl_text(column, ATTR_ColName),
+                            dxl_oid(column, ATTR_TypeMdid));
     }
 }
 
@@ -123,7 +123,7 @@ static const Logical *bind_get(QueryBinder *binder, const DxlNode *node)
 {
     const DxlNode *descriptor = dxl_find(node, DXL_TableDescriptor);
     const DxlNode *columns = dxl_find(descriptor, DXL_Columns);
-    Logical *get = new_operator(binder, LOGICAL_GET);
+    Logical *get = naive_new_operator(binder, LOGICAL_GET);
 
     get->relation = bind_relation(binder, descriptor);
     for (uint32_t i = 0; columns && i < columns->children.count; i++) {
@@ -140,18 +140,18 @@ static const Logical *bind_get(QueryBinder *binder, const DxlNode *node)
 
         uint32_t place = find_place(binder, get->relation, column);
         const MdColumn *stored = &get->relation->columns[place];
-        ColId id = define_column(binder, get, number, stored->name, stored->type);
+        ColId id = naive_define_column(binder, get, number, stored->name, stored->type);
 
         binder->query->columns.items[id].source = get;
         binder->query->columns.items[id].place = place;
         vector_push(binder->arena, &get->places, place);
     }
-    return finish(binder, get);
+    return naive_finish(binder, get);
 }
 
 static const Logical *bind_values(QueryBinder *binder, const DxlNode *node)
 {
-    Logical *values = new_operator(binder, LOGICAL_VALUES);
+    Logical *values = naive_new_operator(binder, LOGICAL_VALUES);
 
     define_columns(binder, values, node);
     for (uint32_t i = 0; i < node->children.count; i++) {
@@ -168,17 +168,17 @@ static const Logical *bind_values(QueryBinder *binder, const DxlNode *node)
             row[j] = datum_from_dxl(binder->arena, dxl_child(tuple, j));
         vector_push(binder->arena, &values->tuples, row);
     }
-    return finish(binder, values);
+    return naive_finish(binder, values);
 }
 
 static const Logical *bind_function(QueryBinder *binder, const DxlNode *node)
 {
-    Logical *function = new_operator(binder, LOGICAL_FUNCTION);
+    Logical *function = naive_new_operator(binder, LOGICAL_FUNCTION);
     const DxlNode *call = table_function_call(binder->pool, node);
 
     function->function = naive_compile(binder, function, naive_bind_scalar(binder, call));
     define_columns(binder, function, node);
-    return finish(binder, function);
+    return naive_finish(binder, function);
 }
 
 static void add_join_input(QueryBinder *binder, Logical *join, const Logical *input)
@@ -236,7 +236,7 @@ static void index_conditions(QueryBinder *binder, Logical *join)
 
 static const Logical *bind_join(QueryBinder *binder, const DxlNode *node)
 {
-    Logical *join = new_operator(binder, LOGICAL_INNER_JOIN);
+    Logical *join = naive_new_operator(binder, LOGICAL_INNER_JOIN);
     bool is_right = dxl_text_is(node, ATTR_JoinType, "Right");
 
     if (is_right || dxl_text_is(node, ATTR_JoinType, "Left"))
@@ -254,7 +254,7 @@ static const Logical *bind_join(QueryBinder *binder, const DxlNode *node)
         join->inputs.items[0] = join->inputs.items[1];
         join->inputs.items[1] = left;
     }
-    finish(binder, join);
+    naive_finish(binder, join);
     index_conditions(binder, join);
     return join;
 }
@@ -294,21 +294,21 @@ static const Logical *bind_projections(QueryBinder *binder, const DxlNode *node,
         name_column(binder, number, defined.items[defined.count - 1]);
     }
 
-    Logical *project = new_operator_over(binder, LOGICAL_PROJECT, calls ? finish(binder, calls) : input);
+    Logical *project =
+        new_operator_over(binder, LOGICAL_PROJECT, calls ? naive_finish(binder, calls) : input);
     for (uint32_t i = 0; i < defined.count; i++) {
         vector_push(binder->arena, &project->columns, defined.items[i]);
         vector_push(binder->arena, &project->expressions, naive_compile(binder, project, scalars[i]));
     }
-    return finish(binder, project);
+    return naive_finish(binder, project);
 }
 
-static const Logical *bind_group(QueryBinder *binder, const DxlNode *node, const Logical *input)
+Logical *naive_new_group(QueryBinder *binder, const Logical *input, const DxlNode *keys, uint32_t key_count)
 {
-    const DxlNode *keys = dxl_find(node, DXL_GroupingColumns);
-    Logical *group = new_operator(binder, LOGICAL_GROUP);
+    Logical *group = naive_new_operator(binder, LOGICAL_GROUP);
 
     vector_push(binder->arena, &group->inputs, input);
-    for (uint32_t i = 0; keys && i < keys->children.count; i++) {
+    for (uint32_t i = 0; i < key_count; i++) {
         const DxlNode *key = dxl_child(keys, i);
         naive_add_key(binder, &group->order, input, naive_column(binder, key, dxl_int(key, ATTR_ColId)),
                       (OrderKey){ 0 });
@@ -316,7 +316,15 @@ static const Logical *bind_group(QueryBinder *binder, const DxlNode *node, const
     }
     for (uint32_t i = 0; i < group->order.count; i++)
         vector_push(binder->arena, &group->columns, input->columns.items[group->order.items[i].place]);
-    return bind_projections(binder, node, input, group);
+    return group;
+}
+
+static const Logical *bind_group(QueryBinder *binder, const DxlNode *node, const Logical *input)
+{
+    const DxlNode *keys = dxl_find(node, DXL_GroupingColumns);
+
+    return bind_projections(binder, node, input,
+                            naive_new_group(binder, input, keys, keys ? keys->children.count : 0));
 }
 
 static Expression bind_limit_part(QueryBinder *binder, Logical *limit, const DxlNode *part)
@@ -333,7 +341,7 @@ static const Logical *bind_limit(QueryBinder *binder, const DxlNode *node, const
     limit->order = naive_bind_order(binder, input, dxl_find(node, DXL_SortingColumnList));
     limit->count = bind_limit_part(binder, limit, dxl_find(node, DXL_LimitCount));
     limit->offset = bind_limit_part(binder, limit, dxl_find(node, DXL_LimitOffset));
-    return finish(binder, limit);
+    return naive_finish(binder, limit);
 }
 
 static void add_renaming(QueryBinder *binder, Logical *set, const DxlNode *node, const ColList *sources)
@@ -366,7 +374,7 @@ static const Logical *bind_set_operation(QueryBinder *binder, const DxlNode *nod
 {
     DxlIntLists numbers = dxl_int_lists(node, ATTR_InputColumns);
     ColList *sources = ARENA_ARRAY(binder->arena, ColList, node->children.count);
-    Logical *set = new_operator(binder, kind);
+    Logical *set = naive_new_operator(binder, kind);
 
     set->distinct = node->tag == DXL_Union || node->tag == DXL_Intersect || node->tag == DXL_Difference;
     for (uint32_t i = 0; i < node->children.count; i++) {
@@ -381,14 +389,14 @@ static const Logical *bind_set_operation(QueryBinder *binder, const DxlNode *nod
     define_columns(binder, set, node);
     for (uint32_t i = 0; i < set->inputs.count; i++)
         add_renaming(binder, set, node, &sources[i]);
-    return finish(binder, set);
+    return naive_finish(binder, set);
 }
 
 static const Logical *bind_consumer(QueryBinder *binder, const DxlNode *node)
 {
     Identifier *cte = naive_identifier(binder, dxl_int(node, ATTR_CTEId));
     DxlInts numbers = dxl_ints(node, ATTR_Columns);
-    Logical *consumer = new_operator(binder, LOGICAL_UNION);
+    Logical *consumer = naive_new_operator(binder, LOGICAL_UNION);
 
     if (!cte->producer)
         dxl_raise(binder->arena->task, node, ERROR_INPUT, "CTE %lld has no producer", (long long)cte->number);
@@ -400,10 +408,10 @@ static const Logical *bind_consumer(QueryBinder *binder, const DxlNode *node)
     for (uint32_t i = 0; i < numbers.count; i++) {
         QueryColumn source =
             i < sources.count ? binder->query->columns.items[sources.items[i]] : (QueryColumn){ 0 };
-        define_column(binder, consumer, numbers.items[i], source.name, source.type);
+        naive_define_column(binder, consumer, numbers.items[i], source.name, source.type);
     }
     add_renaming(binder, consumer, node, &sources);
-    return finish(binder, consumer);
+    return naive_finish(binder, consumer);
 }
 
 static const Logical *bind_unary_operator(QueryBinder *binder, const DxlNode *node)
@@ -417,6 +425,8 @@ static const Logical *bind_unary_operator(QueryBinder *binder, const DxlNode *no
         return bind_projections(binder, node, input, new_operator_over(binder, LOGICAL_WINDOW, input));
     case DXL_LogicalGroupBy:
         return bind_group(binder, node, input);
+    case DXL_LogicalRollup:
+        return naive_bind_rollup(binder, node, input);
     case DXL_LogicalLimit:
         return bind_limit(binder, node, input);
     default:
@@ -453,6 +463,7 @@ const Logical *naive_bind_operator(QueryBinder *binder, const DxlNode *node)
     case DXL_LogicalProject:
     case DXL_LogicalWindow:
     case DXL_LogicalGroupBy:
+    case DXL_LogicalRollup:
     case DXL_LogicalLimit:
     case DXL_LogicalCTEAnchor:
         return bind_unary_operator(binder, node);

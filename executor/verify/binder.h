@@ -1,5 +1,5 @@
-/* What the two halves of naive_bind() share: bind_operator.c reads operators, bind_scalar.c what is in them.
- */
+/* What the parts of naive_bind() share: bind_operator.c and bind_rollup.c read operators, bind_scalar.c what
+ * is in them. */
 #pragma once
 
 #include "executor/verify/query.h"
@@ -28,7 +28,15 @@ ColId naive_new_column(QueryBinder *binder, const char *name, Oid type);
 ColId naive_column(QueryBinder *binder, const DxlNode *user, int64_t number);
 const Scalar *naive_column_scalar(QueryBinder *binder, ColId column);
 
+Logical *naive_new_operator(QueryBinder *binder, LogicalKind kind);
+/* A Group by the first of these GroupingColumns, with no calls yet. */
+Logical *naive_new_group(QueryBinder *binder, const Logical *input, const DxlNode *keys, uint32_t key_count);
+ColId naive_define_column(QueryBinder *binder, Logical *owner, int64_t number, const char *name, Oid type);
+/* Derives what an operator defines and reads, once it has all its inputs and expressions. */
+const Logical *naive_finish(QueryBinder *binder, Logical *logical);
+
 const Logical *naive_bind_operator(QueryBinder *binder, const DxlNode *node);
+const Logical *naive_bind_rollup(QueryBinder *binder, const DxlNode *node, const Logical *input);
 const Scalar *naive_bind_scalar(QueryBinder *binder, const DxlNode *node);
 
 /* These add what they read to the owner's outer columns, from which it later removes its inputs'. */

@@ -1,6 +1,7 @@
 executor_sources += files(
   'answer.c',
   'bind_operator.c',
+  'bind_rollup.c',
   'bind_scalar.c',
   'compare.c',
   'constraints.c',

@@ -1,1 +1,2 @@
-naucrates_sources += files('frame.c', 'minidump.c', 'node.c', 'reader.c', 'validate.c', 'value.c', 'vocabulary.c', 'writer.c')
+naucrates_sources += files('frame.c', 'minidump.c', 'node.c', 'reader.c', 'rollup.c', 'validate.c', 'value.c',
+  'vocabulary.c', 'writer.c')

@@ -106,6 +106,7 @@ typedef enum DxlKind {
     X(FuncRetSet, FLAG)                            \
     X(FuncVariadic, FLAG)                          \
     X(GpAggMdid, MDID)                             \
+    X(GroupingMask, FLAG)                          \
     X(HasOids, FLAG)                               \
     X(HasSecurityQuals, FLAG)                      \
     X(HashAggCapable, FLAG)                        \

@@ -29,6 +29,12 @@ static inline bool call_is_element(const Scalar *scalar, DxlTag tag)
     return scalar->kind == SCALAR_ELEMENT && scalar->origin->tag == tag;
 }
 
+/* GROUPING() of a Rollup's keys: a bit for each that the row's set lacks, the first key's highest. */
+static inline bool call_is_grouping_mask(const Scalar *scalar)
+{
+    return call_is_element(scalar, DXL_HostExpr) && dxl_flag(scalar->origin, ATTR_GroupingMask);
+}
+
 /* A comparison as the set of ways in which its left operand may stand to its right. */
 enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 };
 

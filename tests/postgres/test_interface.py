@@ -105,6 +105,19 @@ class Minidumps(Fixture):
                     self.assertEqual(in_any_order(run_on_segments(self.minke, self.session, sql, data, dialect)),
                                      in_any_order(self.session.without_minke(sql)))
 
+    def test_a_rollup_in_one_pass_is_run_and_verified(self):
+        columns = "team, minutes % 3, grouping(minutes % 3, team), count(team), sum(cost) FROM visit"
+        with tempfile.TemporaryDirectory() as scratch:
+            data = export_tables(self.session, Path(scratch) / "data")
+            for rest in ("GROUP BY ROLLUP (1, 2)", "GROUP BY 1, ROLLUP (2) HAVING count(*) > 50",
+                         "WHERE minutes < -5 GROUP BY ROLLUP (1, 2)", "GROUP BY ROLLUP (1, 2) ORDER BY 1, 2, 3 LIMIT 9"):
+                sql = f"SELECT {columns} {rest}"
+                with self.subTest(rest):
+                    self.assertIn("Rollup", self.command("explain", sql, dialect="postgres"))
+                    self.assertIn("ok", self.command("verify", sql, dialect="postgres"))
+                    self.assertEqual(in_any_order(run_on_segments(self.minke, self.session, sql, data, "postgres")),
+                                     in_any_order(self.session.without_minke(sql)))
+
     def test_segments_follow_collations(self):
         self.addCleanup(self.sql, "DROP SCHEMA words CASCADE")
         self.sql("""CREATE SCHEMA words; SET search_path = words, public;

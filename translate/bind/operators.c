@@ -1,4 +1,5 @@
 #include "gpopt/algebra/setops.h"
+#include "naucrates/dxl/rollup.h"
 #include "naucrates/scalar/logic.h"
 #include "translate/bind/binder.h"
 
@@ -56,26 +57,21 @@ static const Expr *bind_rollup(Binder *binder, const DxlNode *node)
     const DxlNode *keys = dxl_child(node, 0);
     const DxlNode *list = dxl_child(node, 1);
     const Expr *input = bind_operator(binder, dxl_child(node, 2), false);
-    DxlInts sizes = dxl_ints(node, ATTR_SetSizes);
     Expr rollup = { .op = OP_ROLLUP, .element = node };
     ColSet seen = BITSET_EMPTY;
-    bool is_sound = sizes.count && keys->children.count && sizes.items[0] == (int64_t)keys->children.count;
 
     if (opt->settings->can.motions)
         dxl_raise(opt->task, node, ERROR_UNSUPPORTED, "LogicalRollup outside the postgres dialect");
-    for (uint32_t i = 1; i < sizes.count; i++)
-        is_sound &= sizes.items[i] >= 0 && sizes.items[i] < sizes.items[i - 1];
+    dxl_rollup_sizes(opt->task, node);
     for (uint32_t i = 0; i < keys->children.count; i++) {
         ColId key = binder_column(binder, dxl_child(keys, i), dxl_int(dxl_child(keys, i), ATTR_ColId));
 
-        is_sound &= bitset_has(input->props.outputs, key) && !bitset_has(seen, key);
+        if (!bitset_has(input->props.outputs, key) || bitset_has(seen, key))
+            dxl_raise(opt->task, node, ERROR_INPUT,
+                      "a LogicalRollup needs distinct columns of its input as keys");
         seen = bitset_add(binder->arena, seen, key);
         vector_push(binder->arena, &rollup.args, column_scalar(opt, key));
     }
-    if (!is_sound)
-        dxl_raise(opt->task, node, ERROR_INPUT,
-                  "a LogicalRollup needs distinct columns of its input as keys, and SetSizes that fall from "
-                  "their count");
     for (uint32_t i = 0; i < list->children.count; i++) {
         const DxlNode *element = dxl_child(list, i);
         const Scalar *value = bind_scalar(binder, dxl_child(element, 0));

@@ -241,7 +241,7 @@ static List *chain_keys(const Grouping *grouping, List *sets)
 }
 
 /* GROUPING() over the keys' columns. */
-static Node *read_keys(const Grouping *grouping, const GroupingFunc *call)
+static DxlNode *mask_to_dxl(Level *level, const Grouping *grouping, const GroupingFunc *call)
 {
     GroupingFunc *copy = makeNode(GroupingFunc);
 
@@ -249,7 +249,10 @@ static Node *read_keys(const Grouping *grouping, const GroupingFunc *call)
         copy->args =
             lappend(copy->args, column_as_expression(find_key(grouping, list_nth_int(call->refs, i))->input));
     copy->location = -1;
-    return (Node *)copy;
+
+    DxlNode *mask = expression_opaque(level, (Node *)copy);
+    dxl_set_flag(level->arena, mask, ATTR_GroupingMask, true);
+    return mask;
 }
 
 static DxlNode *roll_up(Level *level, const Grouping *grouping, List *sets, List *keys, Rows finest,
@@ -273,7 +276,7 @@ static DxlNode *roll_up(Level *level, const Grouping *grouping, List *sets, List
                           expression_to_dxl(level, finish_call((Aggref *)call->call, &totals)));
         else
             column_define(level->unit, items, call->output,
-                          expression_opaque(level, read_keys(grouping, (GroupingFunc *)call->call)));
+                          mask_to_dxl(level, grouping, (GroupingFunc *)call->call));
     }
     return rows_project(level->arena, results, rollup);
 }

@@ -25,6 +25,7 @@ gpopt_sources = files(
   'normalize/fuse.c',
   'normalize/gather_joins.c',
   'normalize/infer.c',
+  'normalize/lift.c',
   'normalize/local_rules.c',
   'normalize/normalize.c',
   'normalize/place_ctes.c',

@@ -2,6 +2,7 @@
 #include "gpopt/normalize/decorrelate.h"
 
 #include "gpopt/algebra/keys.h"
+#include "gpopt/normalize/passes.h"
 #include "naucrates/scalar/logic.h"
 
 typedef struct PullUp {
@@ -205,5 +206,8 @@ Decorrelated decorrelate(Optimizer *opt, const Expr *tree, const Expr *outer)
 
 Decorrelated decorrelate_aggregate(Optimizer *opt, const Expr *group_by, const Expr *outer)
 {
+    /* A column that may fail then stands in the calls, where pull_up() sees it. */
+    if (rule_is_enabled(opt, PASS_LIFT))
+        group_by = lift_fallible_columns(opt, group_by);
     return decorrelate_tree(opt, group_by, outer, true);
 }

@@ -24,6 +24,7 @@ const char *normalize_rule_name(uint32_t index)
         RULE_LEFT_JOIN_TO_ANTI_JOIN,
         RULE_DETECT_CONTRADICTION,
         PASS_INLINE,
+        PASS_LIFT,
         PASS_SINK,
         RULE_SEARCH_BY_SUBQUERY,
         PASS_SIDEWAYS,
@@ -114,6 +115,7 @@ void normalize_query(Optimizer *opt, LogicalQuery *query)
     if (changed || query->root != before)
         run_pass(opt, query, PASS_PUSH, push_predicates);
 
+    run_pass(opt, query, PASS_LIFT, lift_fallible_columns);
     run_pass(opt, query, PASS_SINK, sink_constant_subqueries);
     run_pass(opt, query, PASS_SIDEWAYS, filter_groups_sideways);
     run_pass(opt, query, PASS_FUSE, fuse_aggregates);

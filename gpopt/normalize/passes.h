@@ -5,6 +5,7 @@
 
 const Expr *unnest_subqueries(Optimizer *opt, const Expr *tree);
 const Expr *push_predicates(Optimizer *opt, const Expr *tree);
+const Expr *lift_fallible_columns(Optimizer *opt, const Expr *tree);
 const Expr *sink_constant_subqueries(Optimizer *opt, const Expr *tree);
 const Expr *filter_groups_sideways(Optimizer *opt, const Expr *tree);
 const Expr *prepare_full_joins(Optimizer *opt, const Expr *tree);
@@ -38,7 +39,8 @@ typedef struct NormalizeRule {
 
 extern const NormalizeRule local_rules[]; /* ends with a zeroed entry */
 
-/* Steps within passes that have names of their own. */
+/* Steps within passes that have names of their own. The first is also a pass. */
+#define PASS_LIFT "lift_fallible_columns"
 #define RULE_INFER_PREDICATES "infer_predicates"
 #define RULE_SIMPLIFY_OUTER_JOIN "simplify_outer_join"
 #define RULE_LEFT_JOIN_TO_ANTI_JOIN "left_join_to_anti_join"

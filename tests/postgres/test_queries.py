@@ -49,6 +49,19 @@ class Rows(Fixture):
             self.assert_as_postgres(
                 f"SELECT CASE WHEN id < 0 THEN (SELECT max(n) FROM (SELECT {call} AS n FROM team) w) END FROM team")
 
+    def test_a_column_of_a_view_is_computed_only_for_the_rows_that_use_it(self):
+        self.sql("CREATE VIEW rate AS SELECT id, minutes, 600 / minutes AS rate, "
+                 "replace(minutes::text, '0', 'x')::int AS code FROM visit")
+        for sql in ("SELECT r.id, rate FROM team t JOIN rate r ON minutes = t.id",
+                    "SELECT t.id, rate FROM team t LEFT JOIN rate ON minutes = t.id",
+                    "SELECT t.id, code FROM team t LEFT JOIN rate ON minutes = t.id * 2 + 1",
+                    "SELECT (SELECT max(rate) FROM rate WHERE minutes = t.id) FROM team t",
+                    "SELECT rate FROM rate WHERE minutes IN (SELECT id FROM team)",
+                    "SELECT rate FROM rate WHERE minutes = (SELECT parent FROM team WHERE name = 'Team 9')",
+                    "SELECT CASE WHEN minutes > 0 THEN rate END FROM rate",
+                    "SELECT id % 3, max(rate) FILTER (WHERE minutes > 0) FROM rate GROUP BY 1"):
+            self.assert_as_postgres(sql)
+
     def test_an_aggregate_that_may_fail_sees_only_the_rows_that_the_query_asks_for(self):
         self.sql("""CREATE FUNCTION step(int, int) RETURNS int LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
                     AS 'SELECT $1 + 1 / $2';

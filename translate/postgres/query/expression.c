@@ -117,6 +117,8 @@ DxlNode *expression_opaque(Level *level, Node *prepared)
     else if (!operands || contain_mutable_functions(template))
         stability = "Stable";
     dxl_set_text(level->arena, element, ATTR_Stability, stability);
+    if (IsA(prepared, CoerceViaIO) && operands && linitial(operands) == ((CoerceViaIO *)prepared)->arg)
+        dxl_set_flag(level->arena, element, ATTR_IsStrict, true);
     if (level->statement->workers && workers_cannot_evaluate(template))
         dxl_set_flag(level->arena, element, ATTR_LeaderOnly, true);
     extract_query_dependencies_walker(template, level->statement->root);

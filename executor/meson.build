@@ -8,6 +8,7 @@ executor_sources = files(
   'expression.c',
   'load.c',
   'load_csv.c',
+  'merge.c',
   'operators/aggregate.c',
   'operators/aggregate_call.c',
   'operators/append.c',

@@ -198,6 +198,11 @@ double cost_incremental_sort(const CostModel *model, Volume input, double compar
            cost_materialize(model, input);
 }
 
+double cost_merge(const CostModel *model, double rows, double inputs)
+{
+    return (rows + inputs) * model->sort_row * log2(at_least(inputs, 1));
+}
+
 double cost_materialize(const CostModel *model, Volume input)
 {
     return input.rows * model->store_row + bytes(input) * model->store_byte;

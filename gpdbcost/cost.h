@@ -53,6 +53,8 @@ double cost_window(const CostModel *model, Volume input, double keys, double fun
 double cost_sort(const CostModel *model, Volume input, double comparison);
 /* Sorts one run of `run` rows at a time. */
 double cost_incremental_sort(const CostModel *model, Volume input, double comparison, double run);
+/* Merging sorted inputs that have these rows between them. */
+double cost_merge(const CostModel *model, double rows, double inputs);
 double cost_materialize(const CostModel *model, Volume input);
 /* Reading back what a Materialize, a Sort or a CTE producer stored. */
 double cost_reread(const CostModel *model, Volume stored);

@@ -77,6 +77,7 @@ typedef struct Capabilities {
     bool partitionwise;      /* a table's listed leaves may be shared out among the branches of an Append */
     bool in_place_update;
     bool incremental_sort;
+    bool merge_append;     /* the sorted leaves of a scan, or branches of a union, can be merged */
     bool aggregate_filter; /* FILTER on an aggregate call */
 } Capabilities;
 

@@ -112,6 +112,7 @@ Settings config_defaults(Dialect dialect)
                  .mixed_aggregate_stages = greenplum,
                  .assertions = greenplum,
                  .incremental_sort = !greenplum,
+                 .merge_append = !greenplum,
                  .aggregate_filter = !greenplum,
                  .index_only_scan = dialect >= DIALECT_GP6,
                  .ordered_index_scan = dialect >= DIALECT_GP7,

@@ -1,5 +1,6 @@
 /* Motions: the route of a sender's rows, and the receiving end. */
 #include "executor/distribution.h"
+#include "executor/merge.h"
 #include "executor/operators/operators.h"
 
 typedef struct Motion {
@@ -12,7 +13,6 @@ typedef struct Motion {
 
 /* One sender's sorted rows. */
 typedef struct Stream {
-    Worker *sender;
     const Batch *batch;
     uint32_t position;
 } Stream;
@@ -20,9 +20,8 @@ typedef struct Stream {
 typedef struct MotionCursor {
     Cursor cursor;
     Inbox inbox;
-    Stream *heap; /* the live streams of a merge, least row first */
-    uint32_t live;
-    bool top_is_used;
+    Stream *streams; /* NULL unless it merges */
+    Merge merge;
 } MotionCursor;
 
 static int32_t find_receiver(const Route *route, int64_t segment)
@@ -65,59 +64,15 @@ int32_t route_row(const Route *route, Cursor *sender)
     return (int32_t)distribution_choose(hash, route->receivers.count);
 }
 
-static bool stream_refill(MotionCursor *self, Stream *stream)
+static const SqlValue *read_sender(Cursor *cursor, uint32_t sender)
 {
-    stream->batch = worker_receive(&self->cursor.worker->task, stream->sender, self->inbox.receiver);
-    stream->position = 0;
-    return stream->batch;
-}
+    MotionCursor *self = (MotionCursor *)cursor;
+    Stream *stream = &self->streams[sender];
 
-static bool stream_precedes(const MotionCursor *self, uint32_t a, uint32_t b)
-{
-    const Stream *left = &self->heap[a], *right = &self->heap[b];
-
-    return rows_compare(((const Motion *)self->cursor.op)->merge_order,
-                        left->batch->rows.items[left->position],
-                        right->batch->rows.items[right->position]) < 0;
-}
-
-static void sift_down(MotionCursor *self, uint32_t parent)
-{
-    for (uint32_t child; (child = 2 * parent + 1) < self->live; parent = child) {
-        child += child + 1 < self->live && stream_precedes(self, child + 1, child);
-        if (!stream_precedes(self, child, parent))
-            return;
-
-        Stream lesser = self->heap[child];
-        self->heap[child] = self->heap[parent];
-        self->heap[parent] = lesser;
-    }
-}
-
-static void merge_start(MotionCursor *self)
-{
-    Gang *senders = self->inbox.senders;
-
-    self->heap = ARENA_ARRAY(&self->cursor.store, Stream, senders->size);
-    for (uint32_t i = 0; i < senders->size; i++) {
-        self->heap[self->live].sender = &senders->workers[i];
-        self->live += stream_refill(self, &self->heap[self->live]);
-    }
-    for (uint32_t i = self->live / 2; i--;)
-        sift_down(self, i);
-}
-
-static const SqlValue *merge_next(MotionCursor *self)
-{
-    Stream *top = self->heap;
-
-    if (self->top_is_used && self->live) {
-        if (++top->position == top->batch->rows.count && !stream_refill(self, top))
-            *top = self->heap[--self->live];
-        sift_down(self, 0);
-    }
-    self->top_is_used = true;
-    return self->live ? top->batch->rows.items[top->position] : NULL;
+    if (!stream->batch || stream->position == stream->batch->rows.count)
+        *stream = (Stream){ worker_receive(&cursor->worker->task, &self->inbox.senders->workers[sender],
+                                           self->inbox.receiver) };
+    return stream->batch ? stream->batch->rows.items[stream->position++] : NULL;
 }
 
 static void motion_start(Cursor *cursor)
@@ -133,8 +88,10 @@ static void motion_start(Cursor *cursor)
     if (receiver < 0 || self->inbox.senders)
         return;
     self->inbox = (Inbox){ &cursor->worker->dispatcher->gangs[motion->senders->number], (uint32_t)receiver };
-    if (motion->merge_order.count)
-        merge_start(self);
+    if (!motion->merge_order.count)
+        return;
+    self->streams = ARENA_ARRAY(&cursor->store, Stream, self->inbox.senders->size);
+    merge_start(&self->merge, cursor, read_sender, self->inbox.senders->size, motion->merge_order);
 }
 
 static bool motion_next(Cursor *cursor)
@@ -143,7 +100,7 @@ static bool motion_next(Cursor *cursor)
     const SqlValue *row = NULL;
 
     if (self->inbox.senders)
-        row = self->heap ? merge_next(self) : inbox_next(&cursor->worker->task, &self->inbox);
+        row = self->streams ? merge_next(&self->merge) : inbox_next(&cursor->worker->task, &self->inbox);
     if (row)
         row_restore(row, ((const Motion *)cursor->op)->received, cursor->slots);
     return row;

@@ -1,4 +1,5 @@
-/* Every scan of a table. It reads the leaves that the plan and its selectors leave, one after another. */
+/* Every scan of a table. It reads the leaves that the plan and its selectors leave, one after another or
+ * merged. */
 #include "executor/operators/scan.h"
 #include "naucrates/scalar/dxl.h"
 
@@ -39,7 +40,8 @@ static bool open_next_leaf(ScanCursor *self)
     self->position = 0;
     self->end = self->fragment.count;
     if (scan->search && self->end) {
-        arena_reset(&cursor->group);
+        if (!scan->merge_order.count)
+            arena_reset(&cursor->group);
         self->found = index_search_run(self, scan->search);
         self->end = self->found.count;
     }
@@ -67,6 +69,42 @@ static bool scan_next(Cursor *cursor)
         cursor->rows_scanned++;
     } while (!cursor_passes(cursor, scan->condition));
     return true;
+}
+
+static const SqlValue *read_leaf(Cursor *cursor, uint32_t leaf)
+{
+    ScanCursor *self = (ScanCursor *)cursor;
+    Positions *rest = &self->unmerged[leaf];
+
+    if (!rest->count)
+        return NULL;
+    rest->count--;
+    return table_fragment(self->table, leaf, cursor->worker->segment).items[*rest->items++];
+}
+
+static void merge_leaves_start(Cursor *cursor)
+{
+    ScanCursor *self = (ScanCursor *)cursor;
+
+    scan_start(cursor);
+    arena_reset(&cursor->group);
+    self->unmerged = ARENA_ARRAY(&cursor->group, Positions, table_leaf_count(self->table));
+    while (open_next_leaf(self))
+        self->unmerged[self->leaf] = (Positions){ self->found.items, self->end };
+    merge_start(&self->merge, cursor, read_leaf, table_leaf_count(self->table),
+                ((const Scan *)cursor->op)->merge_order);
+}
+
+static bool merge_leaves_next(Cursor *cursor)
+{
+    ScanCursor *self = (ScanCursor *)cursor;
+    const SqlValue *row = merge_next(&self->merge);
+
+    if (row) {
+        scan_visit(self, row);
+        cursor->rows_scanned++;
+    }
+    return row;
 }
 
 typedef struct RootSearch {
@@ -196,6 +234,22 @@ static const bool *read_listed_leaves(Builder *builder, const MdRelation *relati
     return listed;
 }
 
+static Ordering read_merge_order(Builder *builder, const ScanColumns *columns, const DxlNode *list)
+{
+    Ordering order = builder_ordering(builder, columns->scope.columns, list);
+
+    for (uint32_t i = 0; i < order.count; i++) {
+        Slot slot = columns->scope.columns.items[order.items[i].index].slot;
+        uint32_t place = 0;
+
+        while (columns->by_place[place].slot != slot)
+            place++;
+        order.items[i].index = place;
+        builder->slice->slot_is_read.items[slot] = true;
+    }
+    return order;
+}
+
 static void keep_read_columns(Builder *builder, Scan *scan, const ScanColumns *columns)
 {
     TableUse *use = builder_use_table(builder, scan->relation);
@@ -211,8 +265,11 @@ static void keep_read_columns(Builder *builder, Scan *scan, const ScanColumns *c
 
 Operator *scan_build(Builder *builder, const DxlNode *node)
 {
-    static const OperatorMethods methods = { sizeof(Scan), sizeof(ScanCursor), scan_start, scan_next };
-    Scan *scan = operator_new(builder, node, &methods);
+    static const OperatorMethods in_turn = { sizeof(Scan), sizeof(ScanCursor), scan_start, scan_next };
+    static const OperatorMethods merged = { sizeof(Scan), sizeof(ScanCursor), merge_leaves_start,
+                                            merge_leaves_next };
+    const DxlNode *order = dxl_find(node, DXL_SortingColumnList);
+    Scan *scan = operator_new(builder, node, order && order->children.count ? &merged : &in_turn);
     const DxlNode *descriptor = dxl_find(node, DXL_TableDescriptor);
     const DxlNode *partitions = dxl_find(node, DXL_Partitions);
     const MdRelation *named = builder_relation(builder, descriptor, dxl_mdid(descriptor, ATTR_Mdid));
@@ -226,6 +283,7 @@ Operator *scan_build(Builder *builder, const DxlNode *node)
     operator_finish(builder, &scan->op, &columns.scope);
     if (named != scan->relation)
         scan->condition = scan_read_constraint(builder, scan, &columns, named, named->partition_constraint);
+    scan->merge_order = read_merge_order(builder, &columns, order);
     if (dxl_find(node, DXL_IndexDescriptor))
         scan->search = index_search_build(builder, scan, &columns, node);
     for (uint32_t i = 0; i + 1 < node->children.count; i++) {

@@ -1,6 +1,7 @@
 /* Scans of tables, and the indexes that some go through. */
 #pragma once
 
+#include "executor/merge.h"
 #include "executor/operators/operators.h"
 
 typedef struct IndexSearch IndexSearch;
@@ -16,6 +17,7 @@ typedef struct Scan {
     const IndexSearch *search; /* NULL for a scan of all rows */
     uint32_t probe_count;
     const CompiledScalar *condition; /* a RecheckCond, or the bounds of an external partition */
+    Ordering merge_order;            /* over stored rows; empty where the leaves follow each other */
 } Scan;
 
 typedef struct ScanCursor {
@@ -28,6 +30,8 @@ typedef struct ScanCursor {
     Positions found; /* by the index search, in the `group` arena */
     uint32_t position, end;
     SortedLeaf **indexes; /* per probe and leaf; built at first use */
+    Positions *unmerged;  /* per leaf, the found rows that a merge has not yet read */
+    Merge merge;
 } ScanCursor;
 
 /* The scan's columns by place; those that its TableDescriptor omits get slots of their own. */

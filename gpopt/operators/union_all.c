@@ -1,5 +1,6 @@
 /* UnionAll, and the Append that runs it. */
 #include "gpopt/algebra/behaviour.h"
+#include "gpopt/physical/index.h"
 #include "gpopt/physical/workers.h"
 
 #include <math.h>
@@ -66,13 +67,77 @@ static const DistributionGoal *goal_following_first(Memo *memo, const Plan *plan
                             : NULL;
 }
 
+static ColId source_of(const Expr *expr, uint32_t branch, ColId column)
+{
+    uint32_t place = 0;
+
+    while (expr->columns.items[place] != column)
+        place++;
+    return expr->sources[branch][place];
+}
+
+/* Might an index, or a Limit's sort, put the group's rows in the order of this column? A join or a grouping
+ * gains enough from that only if it can stop early. */
+static bool may_come_sorted(Optimizer *opt, const Group *group, ColId column, bool stops_early)
+{
+    const Member *member = group_first(group);
+    const Expr *expr = member->expr;
+
+    gpos_check_stack(opt->task);
+    if (expr->op == OP_GET)
+        return index_sorts_by(opt, expr, column);
+    if (expr->op == OP_LIMIT)
+        return expr->order && expr->order->keys[0].column == column;
+    if (!stops_early && expr->op != OP_SELECT && expr->op != OP_PROJECT && expr->op != OP_UNION_ALL)
+        return false;
+    for (uint32_t i = 0; i < expr->inputs.count; i++) {
+        ColId source = expr->op == OP_UNION_ALL ? source_of(expr, i, column) : column;
+
+        if (bitset_has(group_props(member->inputs[i])->outputs, source) &&
+            may_come_sorted(opt, member->inputs[i], source, stops_early))
+            return true;
+    }
+    return false;
+}
+
+/* Sorting each branch is no better than sorting the union, so one of them must be able to do without. */
+static bool merge_may_pay(Memo *memo, const Plan *plan)
+{
+    const Requirement *required = plan->requirement;
+
+    if (!memo->opt->settings->can.merge_append || required->distribution->kind == GOAL_SPREAD ||
+        !bitset_is_subset(required->order->columns, group_props(plan->group)->outputs))
+        return false;
+    for (uint32_t i = 0; i < plan->physical->input_count; i++)
+        if (may_come_sorted(memo->opt, plan->physical->inputs[i],
+                            source_of(plan_expr(plan), i, required->order->keys[0].column),
+                            required->read < 1))
+            return true;
+    return false;
+}
+
+/* Any one branch may have all the rows that are read of a merge. */
+static void request_merged(Optimizer *opt, const Plan *plan, Request *request)
+{
+    const Requirement *required = plan->requirement;
+    SortKey *keys = arena_copy(opt->arena, required->order->keys, required->order->count * sizeof *keys);
+    double rows = required->read * plan->group->rows + 1;
+
+    for (uint32_t i = 0; i < required->order->count; i++)
+        keys[i].column = source_of(plan_expr(plan), request->input, keys[i].column);
+    request->requirement.order = order_intern(opt, keys, required->order->count);
+    request->requirement.read = (float)fmin(rows / plan->physical->inputs[request->input]->rows, 1);
+}
+
 static bool append_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
 {
     const DistributionGoal *goal = plan->requirement->distribution;
 
-    if (plan->requirement->order || goal->home != NO_COLUMN)
+    if (goal->home != NO_COLUMN || (plan->requirement->order && !step && !merge_may_pay(memo, plan)))
         return false;
     request->requirement.read = plan->requirement->read;
+    if (plan->requirement->order)
+        request_merged(memo->opt, plan, request);
     if (!memo->opt->settings->can.motions) {
         if (goal_uses_workers(memo, goal) && !plan->physical->parallel)
             request->requirement.distribution = goal;
@@ -117,7 +182,7 @@ static bool append_deliver(Memo *memo, Plan *plan)
     bool on_coordinator = false;
     bool on_segments = false;
 
-    plan->order = NULL;
+    plan->order = plan->requirement->order;
     if (!memo->opt->settings->can.motions && plan->requirement->distribution->kind == GOAL_SPREAD) {
         *result = plan->physical->parallel ? taking_turns(memo, plan->physical) : shared_by_branches(plan);
         plan->rewind = REWIND_NONE;
@@ -156,7 +221,8 @@ static double append_cost(Memo *memo, Plan *plan)
 
     for (uint32_t i = 0; i < plan->physical->input_count; i++)
         longest = fmax(longest, plan->inputs[i]->cost.total);
-    return fmax(longest - plan->cost.total, 0) + cost_pass(memo_cost_model(memo), plan_volume(plan));
+    return fmax(longest - plan->cost.total, 0) + cost_pass(memo_cost_model(memo), plan_volume(plan)) +
+           (plan->order ? cost_merge(memo_cost_model(memo), plan->rows, plan->physical->input_count) : 0);
 }
 
 const PhysicalOps append_ops = { APPEND_VARIANTS, append_require, append_deliver, append_cost,

@@ -171,6 +171,18 @@ bool index_leads_with(Optimizer *opt, const Expr *get, ColId column)
     return false;
 }
 
+bool index_sorts_by(Optimizer *opt, const Expr *get, ColId column)
+{
+    for (uint32_t number = 0; number < get->table->relation->indexes.count; number++) {
+        const MdIndex *index = index_of_scan(opt, get, number, NULL);
+
+        for (uint32_t key = 0; index && index->can_order && key < index->key_columns.count; key++)
+            if (index_key_column(get, index, key) == column_scalar(opt, column))
+                return true;
+    }
+    return false;
+}
+
 const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, uint32_t skipped,
                          bool backward)
 {

@@ -39,6 +39,9 @@ bool index_serves_join(Optimizer *opt, const Expr *get, const Scalar *predicate)
 /* Is the column the leading key of an index that can look up one value? */
 bool index_leads_with(Optimizer *opt, const Expr *get, ColId column);
 
+/* Is the column among the keys of an index that returns rows in order? */
+bool index_sorts_by(Optimizer *opt, const Expr *get, ColId column);
+
 /* The order of a scan, leaving out the first `skipped` keys. */
 const Order *index_order(Optimizer *opt, const Expr *get, const MdIndex *index, uint32_t skipped,
                          bool backward);

@@ -86,6 +86,11 @@ void scan_add(Memo *memo, const Member *member, const ScanPath *path)
     physical->penalties = scan_path_penalties(memo, member, path);
 }
 
+static bool can_give_order(const Optimizer *opt, const ScanFacts *facts, const MdIndex *index)
+{
+    return index->can_order && (!facts->leaf_count || opt->settings->can.merge_append);
+}
+
 static void list_index_scans(Memo *memo, const Member *member, const ScanFacts *facts, const MdIndex *index,
                              ScanPathList *paths)
 {
@@ -95,7 +100,7 @@ static void list_index_scans(Memo *memo, const Member *member, const ScanFacts *
     bool covering =
         opt->settings->can.index_only_scan && (!facts->leaf_count || opt->settings->can.listed_partitions) &&
         index_returns(get, index, bitset_union(opt->arena, member->group->needed, get->props.reads));
-    bool useful_alone = opt->settings->can.ordered_index_scan && index->can_order && !facts->leaf_count;
+    bool useful_alone = opt->settings->can.ordered_index_scan && can_give_order(opt, facts, index);
 
     if (get->probed ? !bitset_overlaps(build_and(opt, search.conjuncts)->columns, get->props.outer)
                     : !search.conditions.count && !useful_alone)
@@ -186,7 +191,8 @@ static void choose_direction(Optimizer *opt, Plan *plan)
             const Order *order = index_order(opt, path->facts->get, search->index, skipped, backward);
 
             if (order_satisfies(&plan->group->equivalences, order, plan->requirement->order)) {
-                plan->order = order;
+                /* Leaves are merged by no more keys than are asked for. */
+                plan->order = path->facts->leaf_count ? plan->requirement->order : order;
                 plan->backward = backward;
                 return;
             }
@@ -216,7 +222,8 @@ static bool scan_deliver(Memo *memo, Plan *plan)
         plan->rewind = REWIND_NONE;
     }
     if (plan->requirement->order && search && plan->physical->op != PLAN_BITMAP_SCAN &&
-        search->index->can_order && !search->has_list && !path->facts->leaf_count)
+        can_give_order(memo->opt, path->facts, search->index) && !search->has_list &&
+        !(plan->physical->parallel && path->facts->leaf_count))
         choose_direction(memo->opt, plan);
     return true;
 }
@@ -267,14 +274,33 @@ double scan_path_cost(Memo *memo, const ScanPath *path, double spread, double se
     return opening + filtering + index_cost(memo, path, rows);
 }
 
+/* Ranges of the first sort key follow each other, so such leaves can mostly be read in turn. */
+static bool merges_leaves(const Plan *plan)
+{
+    const Table *table = plan_expr(plan)->table;
+
+    if (!scan_orders_leaves(plan))
+        return false;
+
+    const Scalar *key = table->by_place[table->relation->partition_columns.items[0]];
+    return !key || key->column != plan->order->keys[0].column ||
+           table->relation->partition_kinds[0] != PARTITION_RANGE;
+}
+
 static double scan_cost(Memo *memo, Plan *plan)
 {
     double selected = selections_kept(memo, plan->requirement->selections);
+    double read = plan->requirement->read;
     double cost = 0;
 
+    if (merges_leaves(plan)) { /* which must find a row in each before it returns one */
+        double leaves = plan->physical->scan->facts->leaf_count * selected;
+
+        read = fmin(read + leaves / plan->group->rows, 1);
+        cost = cost_merge(memo_cost_model(memo), plan->rows, leaves);
+    }
     for (const ScanPath *part = plan->physical->scan; part; part = part->next)
-        cost += scan_path_cost(memo, part, plan->distribution.share, selected, plan->requirement->read,
-                               plan_volume(plan));
+        cost += scan_path_cost(memo, part, plan->distribution.share, selected, read, plan_volume(plan));
     return cost;
 }
 

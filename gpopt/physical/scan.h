@@ -51,6 +51,12 @@ struct ScanPath {
 
 typedef VECTOR(ScanPath) ScanPathList;
 
+/* Does a scan deliver an order across the leaves of a partitioned table? */
+static inline bool scan_orders_leaves(const Plan *plan)
+{
+    return plan->order && plan->physical->scan->facts->leaf_count;
+}
+
 ScanPathList scan_list_paths(Memo *memo, const Member *member, const ScanFacts *facts);
 uint32_t scan_path_penalties(Memo *memo, const Member *member, const ScanPath *path);
 /* Of one part, when the busiest segment has the share `spread` of its rows, selectors leave `selected` of its

@@ -9,8 +9,9 @@
 
 #define PROJECTS ONE(Properties), ONE(ProjList)
 #define FILTERS PROJECTS, ONE(Filter)
-#define INDEX_SCAN_PARTS \
-    FILTERS, ONE(IndexCondList), MAYBE(Partitions), ONE(IndexDescriptor), ONE(TableDescriptor)
+#define INDEX_SCAN_PARTS                                                                            \
+    FILTERS, ONE(IndexCondList), MAYBE(Partitions), MAYBE(SortingColumnList), ONE(IndexDescriptor), \
+        ONE(TableDescriptor)
 #define DML_PARTS ONE(Properties), ONE(DirectDispatchInfo), ONE(ProjList), ONE(TableDescriptor), ONE(PHYSICAL)
 #define RELATION_PARTS                                                                                    \
     ONE(Columns), MAYBE(IndexInfoList), MAYBE(Triggers), MAYBE(CheckConstraints), MAYBE(DistrOpfamilies), \

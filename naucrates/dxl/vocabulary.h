@@ -593,7 +593,7 @@ typedef enum DxlKind {
       LIST(FILTERS, ONE(SortingColumnList), ONE(LimitCount), ONE(LimitOffset), ONE(PHYSICAL))) \
     X(Limit, PHYSICAL, (), LIST(PROJECTS, ONE(PHYSICAL), ONE(LimitCount), ONE(LimitOffset))) \
     X(Materialize, PHYSICAL, (), LIST(FILTERS, ONE(PHYSICAL))) \
-    X(Append, PHYSICAL, (), LIST(FILTERS, SOME(PHYSICAL))) \
+    X(Append, PHYSICAL, (), LIST(FILTERS, MAYBE(SortingColumnList), SOME(PHYSICAL))) \
     X(Sequence, PHYSICAL, (), LIST(PROJECTS, SOME(PHYSICAL))) \
     X(CTEProducer, PHYSICAL, (ATTR_CTEId, ATTR_Columns), LIST(PROJECTS, ONE(PHYSICAL))) \
     X(CTEConsumer, PHYSICAL, (ATTR_CTEId, ATTR_Columns), LIST(PROJECTS)) \

@@ -70,6 +70,9 @@ class RandomSchema:
         self.fill(table, floor)
         for _ in range(dice.choice([0, 0, 1, 1, 2])):
             self.statements.append(f"CREATE INDEX ON {name} {self.index(columns)}")
+        if levels and self.chance(0.5):
+            keys = dice.choice([levels, columns[:2], columns[1:2]])
+            self.statements.append(f"CREATE INDEX ON {name} ({names(keys)})")
         if self.chance(0.85):
             self.analyze(name)
         self.statements.append(f"SELECT public.minke_distribute('{name}', '{self.policy(table)}')")
@@ -119,6 +122,9 @@ class RandomSchema:
         if method == "LIST":
             values = self.dice.sample(values + ["NULL"], min(4, len(values)))
             return [f"FOR VALUES IN ({values[0]})", f"FOR VALUES IN ({', '.join(values[1:])})", "DEFAULT"]
+        if len(keys) == 1 and not keys[0].is_nullable and self.chance(0.6):  # without a default, they have an order
+            edges = ["MINVALUE", *sorted(self.dice.sample(values, 2), key=values.index), "MAXVALUE"]
+            return [f"FOR VALUES FROM ({low}) TO ({high})" for low, high in zip(edges, edges[1:])]
         edges = ["MINVALUE", *values, "MAXVALUE"]
         chosen = [edges[place] for place in sorted(self.dice.sample(range(len(edges)), 3))]
         low, middle, high = (", ".join([edge] + [self.dice.choice(VALUES[key.kind]) if edge in values else edge

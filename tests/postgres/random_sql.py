@@ -258,12 +258,23 @@ class RandomSql(RandomScalars):
                                                                              self.new_name("x"))
         return Piece(query_kind(kinds), "{} ORDER BY {}{}", query, self.sort_keys(places), limit)
 
+    def first_rows(self, kinds, outer, correlation):
+        """Plain columns of a table, or of a union of tables, which indexes may give in order."""
+        arms = []
+        for _ in range(self.one_of([1, 1, 2, 3])):
+            item, columns = self.base_table()
+            values = self.select_list([self.column(kind, Scope(columns, [])) for kind in kinds])
+            where = self.where(Scope(columns, outer), correlation)
+            arms.append(Piece(None, "SELECT {} FROM {}{}", values, item, where))
+        return self.sorted_query(Piece(None, "{}", listed(arms, " UNION ALL ")), kinds, self.limit())
+
     def limit(self):
         return optional(" {}", self.one_of(LIMITS))
 
     def query(self, kinds, outer, correlation):
         several = self.tables_left > 1
         make = self.weighted({self.plain_select: 55, self.grouped_select: 25, self.numbered_select: 4,
+                              self.first_rows: 6 * (len(kinds) <= 2),
                               self.tableless_select: 2, self.set_operation: 16 * several,
                               self.with_query: 10 * several})
         query = make(kinds, outer, correlation)

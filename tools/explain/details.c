@@ -233,7 +233,7 @@ void operator_set_details(Phraser *phraser, PlanOperator *op)
     add_own_details(phraser, op);
     for (size_t i = 0; i < COUNT_OF(DETAILS); i++) {
         const DxlNode *element = dxl_find(op->node, DETAILS[i].element);
-        bool merges = op->senders && DETAILS[i].element == DXL_SortingColumnList;
+        bool merges = op->node->tag != DXL_Sort && DETAILS[i].element == DXL_SortingColumnList;
 
         if (element)
             add_detail(phraser, op, merges ? "Merge Key" : DETAILS[i].label,

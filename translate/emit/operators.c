@@ -24,12 +24,13 @@ static bool is_unit_row(const Plan *plan)
            plan_expr(plan)->row_count == 1 && !plan_expr(plan)->columns.count;
 }
 
-/* Scans and joins can compute from the columns that they would hand on. */
+/* Scans and joins can compute from the columns that they would hand on, unless they merge by them. */
 static bool can_project(const DxlNode *node, const Plan *plan)
 {
     const PhysicalOps *ops = physical_ops(plan->physical->op);
 
-    return (ops == &scan_ops || ops == &join_ops) && node->tag != DXL_Sequence && node->tag != DXL_Append;
+    return (ops == &scan_ops || ops == &join_ops) && node->tag != DXL_Sequence && node->tag != DXL_Append &&
+           !dxl_find(node, DXL_SortingColumnList);
 }
 
 /* A Project and a Filter below it are one Result, or none where the input can project. */
@@ -179,11 +180,16 @@ DxlNode *emit_start_append(Emitter *emitter, const Plan *plan, ColList columns)
     dxl_set_flag(emitter->arena, append, ATTR_IsZapped, false);
     add_columns(emitter, append, columns);
     add_condition(emitter, append, DXL_Filter, plan, NULL);
+    if (plan->order)
+        add_order(emitter, append, plan->order);
     return append;
 }
 
 DxlNode *emit_append(Emitter *emitter, const Plan *plan, Outputs wanted)
 {
+    if (plan->order)
+        wanted = outputs_with(emitter, wanted, plan->order->columns);
+
     const Expr *expr = plan_expr(plan);
     uint32_t *places = ARENA_ARRAY(emitter->arena, uint32_t, wanted.list.count);
     DxlNode *append = emit_start_append(emitter, plan, wanted.list);

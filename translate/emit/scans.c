@@ -72,6 +72,8 @@ static DxlNode *emit_path(Emitter *emitter, const Plan *plan, const ScanPath *pa
     bool dynamic = table->relation->partition_columns.count;
     DxlNode *scan = emit_start_share(emitter, scan_tag(emitter, op, table), plan, path->facts->portion);
 
+    if (scan_orders_leaves(plan))
+        wanted = outputs_with(emitter, wanted, plan->order->columns);
     add_columns(emitter, scan, wanted.list);
     add_condition(emitter, scan, DXL_Filter, plan,
                   path->searched ? build_and(emitter->opt, path->filter) : get->predicate);
@@ -88,6 +90,8 @@ static DxlNode *emit_path(Emitter *emitter, const Plan *plan, const ScanPath *pa
         dxl_add_new(emitter->arena, scan, DXL_Partitions);
     if (dynamic && table->foreign)
         dxl_set_oid(emitter->arena, scan, ATTR_ForeignServerOid, table->foreign_server);
+    if (scan_orders_leaves(plan))
+        add_order(emitter, scan, plan->order);
     if (searches_index)
         add_index_descriptor(emitter, scan, path->searched->search.index);
     dxl_add(emitter->arena, scan,

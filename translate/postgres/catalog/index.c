@@ -10,6 +10,7 @@
 #include <catalog/pg_index.h>
 #include <rewrite/rewriteManip.h>
 #include <storage/bufmgr.h>
+#include <utils/partcache.h>
 #include <utils/snapmgr.h>
 
 #include <math.h>
@@ -244,6 +245,14 @@ static void set_order(const Request *request, DxlNode *object, Relation index, i
     dxl_set_text(request->arena, object, ATTR_NullsDirection, text_string(&nulls));
 }
 
+/* A plan asks for leaves to be merged only where DXL shows the table as partitioned: by some column. */
+static bool can_merge_leaves(const Request *request, Relation table)
+{
+    const PartitionKeyData *key = RelationGetPartitionKey(table);
+
+    return !statement_is_portable(request->statement) && list_length(key->partexprs) < key->partnatts;
+}
+
 /* The keys end before the first one that DXL cannot describe. */
 const DxlNode *fetch_index(const Request *request)
 {
@@ -253,7 +262,8 @@ const DxlNode *fetch_index(const Request *request)
     DxlNode *object = object_new(request, DXL_Index, RelationGetRelationName(index));
     DxlNode *families = dxl_add_new(arena, object, DXL_Opfamilies);
     bool is_btree = index->rd_rel->relam == BTREE_AM_OID;
-    bool can_order = is_btree && index->rd_rel->relkind == RELKIND_INDEX;
+    bool can_order =
+        is_btree && (index->rd_rel->relkind == RELKIND_INDEX || can_merge_leaves(request, table));
     List *keys = NIL, *returnable = NIL;
 
     FOR_EACH (Node, column, catalog_index_columns(index, 1)) {

@@ -37,7 +37,7 @@ typedef struct Expansion {
     const DxlNode *dxl_plan; /* whose numbers these are: */
     DxlInts selectors;
     const Scope *scope;
-    Append *append;
+    Plan *append;
     int first_gate; /* once a selector has gated the leaves, the first of their parameters; else -1 */
 } Expansion;
 
@@ -90,7 +90,6 @@ Plan *stream_open(Builder *builder, Stream input, bool for_quals, Scope *scope);
 /* Puts a node that hands on its input's rows above the input. */
 Plan *plan_wrap(void *node, Plan *input);
 Plan *plan_gate(Plan *input, List *conditions);
-Append *plan_append(List *inputs);
 List *plan_make_targets(List *expressions);
 bool projection_has_set_call(const DxlNode *list);
 bool plan_can_project(const Plan *plan);
@@ -131,6 +130,16 @@ typedef struct Keys {
 
 Keys keys_for_sorting(Builder *builder, Stream input, const DxlNode *sorting_columns);
 Keys keys_for_grouping(Builder *builder, Stream input, List *columns); /* the operators are equalities */
+Plan *plan_sort(Plan *input, Keys keys, int presorted);
+/* The inputs' rows in turn, or merged if there are keys. */
+Plan *plan_append(List *inputs, Keys keys);
+
+/* leaf_order.c */
+/* Lists the leaves so that sorted scans of them, with these targets, give sorted rows in turn, if that can
+ * be. */
+bool leaves_put_in_order(Expansion *expansion, List *targets, Keys keys);
+/* Takes a leaf's index scan, and sorts its rows unless its index has the order of the parent's. */
+Plan *leaf_keep_order(Builder *builder, Plan *scan, Oid parent_index, Keys keys);
 
 /* subplan.c */
 Expr *subplan_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node);
@@ -179,7 +188,7 @@ Plan *bitmap_scan_make(Builder *builder, const Scanned *scanned, const Probe *pr
 Expansion *expansion_new(Builder *builder, Index entry, List *conditions);
 void expansion_keep_listed(Expansion *expansion, const DxlNode *partitions);
 List *scanned_translate(const Scanned *scanned, List *expressions); /* from the query's table to this one */
-Plan *expansion_append(Builder *builder, Expansion *expansion, List *scans, List *conditions);
+Plan *expansion_append(Builder *builder, Expansion *expansion, List *scans, List *conditions, Keys merged_by);
 /* How the executor finds the leaves that can satisfy the conditions: from version 18 an Integer that numbers
  * the PartitionPruneInfo, and before that the node itself. NULL when the conditions rule nothing out. */
 Node *expansion_plan_pruning(Builder *builder, const Expansion *expansion, List *conditions);

@@ -60,7 +60,9 @@ Stream stream_from_append(Builder *builder, const DxlNode *node)
     }
     FOR_EACH (Plan, input, unites_parts(builder, first_branch, last_branch) ? inputs : NIL)
         lfirst(list_nth_cell(inputs, PLACE_OF(input))) = plan_release_memory(input);
-    stream.plan = &plan_append(inputs)->plan;
+    stream.plan = linitial(inputs);
+    stream.plan =
+        plan_append(inputs, keys_for_sorting(builder, stream, dxl_find(node, DXL_SortingColumnList)));
     if (dxl_flag(node, ATTR_Parallel))
         parallel_share_branches((Append *)stream.plan);
     plan_set_estimates(stream.plan, node);

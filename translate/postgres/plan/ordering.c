@@ -1,4 +1,4 @@
-/* Sorts and limits, and the keys by which other operators compare rows. */
+/* Sorts, merges and limits, and the keys by which other operators compare rows. */
 #include "translate/postgres/plan/builder.h"
 
 static Keys keys_new(int count)
@@ -46,7 +46,7 @@ Keys keys_for_grouping(Builder *builder, Stream input, List *columns)
     return keys;
 }
 
-static Sort *sort_by(Keys keys, int presorted)
+Plan *plan_sort(Plan *input, Keys keys, int presorted)
 {
     Sort *sort = presorted ? &makeNode(IncrementalSort)->sort : makeNode(Sort);
 
@@ -57,7 +57,44 @@ static Sort *sort_by(Keys keys, int presorted)
     sort->sortOperators = keys.operators;
     sort->collations = keys.collations;
     sort->nullsFirst = keys.nulls_first;
-    return sort;
+    return plan_wrap(sort, input);
+}
+
+static Plan *merge_append(List *inputs, Keys keys)
+{
+    MergeAppend *merge = makeNode(MergeAppend);
+
+    merge->mergeplans = inputs;
+    merge->numCols = keys.count;
+    merge->sortColIdx = keys.positions;
+    merge->sortOperators = keys.operators;
+    merge->collations = keys.collations;
+    merge->nullsFirst = keys.nulls_first;
+#if PG_VERSION_NUM >= 180000
+    merge->part_prune_index = -1;
+#endif
+    return &merge->plan;
+}
+
+static Plan *append_in_turn(List *inputs)
+{
+    Append *append = makeNode(Append);
+
+    append->appendplans = inputs;
+    append->first_partial_plan = list_length(inputs);
+#if PG_VERSION_NUM >= 180000
+    append->part_prune_index = -1;
+#endif
+    return &append->plan;
+}
+
+Plan *plan_append(List *inputs, Keys keys)
+{
+    Plan *plan =
+        plan_wrap(keys.count ? merge_append(inputs, keys) : append_in_turn(inputs), linitial(inputs));
+
+    plan->lefttree = NULL;
+    return plan;
 }
 
 Stream stream_from_sort(Builder *builder, const DxlNode *node)
@@ -67,7 +104,7 @@ Stream stream_from_sort(Builder *builder, const DxlNode *node)
 
     if (dxl_flag(node, ATTR_SortDiscardDuplicates) || !keys.count)
         builder_refuse(builder, "a Sort that does other than sort");
-    stream.plan = plan_wrap(sort_by(keys, (int)dxl_int(node, ATTR_PresortedKeys)), stream.plan);
+    stream.plan = plan_sort(stream.plan, keys, (int)dxl_int(node, ATTR_PresortedKeys));
     plan_set_estimates(stream.plan, node);
     return stream_refine(builder, stream, node);
 }

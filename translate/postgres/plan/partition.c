@@ -156,20 +156,29 @@ PartitionPruneInfo *expansion_pruning_steps(Builder *builder, Node *pruning)
 #endif
 }
 
-Plan *expansion_append(Builder *builder, Expansion *expansion, List *scans, List *conditions)
+static void attach_pruning(Plan *plan, const RelOptInfo *table, Node *pruning)
+{
+    Append *append = (Append *)plan;
+    MergeAppend *merge = (MergeAppend *)plan;
+
+    *(IsA(plan, Append) ? &append->apprelids : &merge->apprelids) = table->relids;
+#if PG_VERSION_NUM >= 180000
+    *(IsA(plan, Append) ? &append->part_prune_index : &merge->part_prune_index) =
+        pruning ? intVal(pruning) : -1;
+#else
+    *(IsA(plan, Append) ? &append->part_prune_info : &merge->part_prune_info) = (PartitionPruneInfo *)pruning;
+#endif
+}
+
+Plan *expansion_append(Builder *builder, Expansion *expansion, List *scans, List *conditions, Keys merged_by)
 {
     Node *pruning = expansion_plan_pruning(builder, expansion, conditions);
 
     if (list_length(scans) == 1 && !pruning && !expansion->selectors.count)
         return linitial(scans);
-    expansion->append = plan_append(scans);
-    expansion->append->apprelids = expansion->table->relids;
-#if PG_VERSION_NUM >= 180000
-    expansion->append->part_prune_index = pruning ? intVal(pruning) : -1;
-#else
-    expansion->append->part_prune_info = (PartitionPruneInfo *)pruning;
-#endif
-    return &expansion->append->plan;
+    expansion->append = plan_append(scans, merged_by);
+    attach_pruning(expansion->append, expansion->table, pruning);
+    return expansion->append;
 }
 
 static bool is_expanded(const Builder *builder, Index entry)

@@ -74,7 +74,7 @@ static Plan *scan_nothing(const Scan *scan)
 }
 
 static Plan *scan_leaves(Builder *builder, const Scanned *whole, const Scope *scope, const Scan *scan,
-                         const Probe *probe, List *recheck, const DxlNode *node)
+                         const Probe *probe, List *recheck, Keys order, const DxlNode *node)
 {
     List *conditions =
         list_concat(list_concat_copy(scan->plan.qual, recheck), probe ? probe->conditions : NIL);
@@ -86,6 +86,8 @@ static Plan *scan_leaves(Builder *builder, const Scanned *whole, const Scope *sc
         expansion_keep_listed(expansion, dxl_find(node, DXL_Partitions));
     if (!expansion->leaves)
         return scan_nothing(scan);
+
+    bool in_turn = !order.count || leaves_put_in_order(expansion, scan->plan.targetlist, order);
     share.plan.plan_rows = clamp_row_est(scan->plan.plan_rows / list_length(expansion->leaves));
     share.plan.total_cost /= list_length(expansion->leaves);
     FOR_EACH (RelOptInfo, leaf, expansion->leaves) {
@@ -95,13 +97,15 @@ static Plan *scan_leaves(Builder *builder, const Scanned *whole, const Scope *sc
 
         if (entry->relkind == RELKIND_FOREIGN_TABLE)
             statement_refuse(builder->statement, FALLBACK_FOREIGN_TABLE, NULL);
-        scans = lappend(scans, scan_table(builder, &scanned, share, probe, recheck, node));
+
+        Plan *plan = scan_table(builder, &scanned, share, probe, recheck, node);
+        scans = lappend(scans, order.count ? leaf_keep_order(builder, plan, probe->index, order) : plan);
     }
     expansion->dxl_plan = builder->dxl_plan;
     expansion->selectors = dxl_ints(node, ATTR_SelectorIds);
     expansion->scope = scope;
 
-    Plan *plan = expansion_append(builder, expansion, scans, conditions);
+    Plan *plan = expansion_append(builder, expansion, scans, conditions, in_turn ? (Keys){ 0 } : order);
     plan_set_estimates(plan, node);
     return plan;
 }
@@ -117,10 +121,11 @@ Stream stream_from_scan(Builder *builder, const DxlNode *node)
     List *recheck = conditions_from_dxl(builder, scope, dxl_find(node, DXL_RecheckCond));
     Scan scan = { 0 };
     Stream stream = stream_finish(builder, &scan.plan, scope, node);
+    Keys order = keys_for_sorting(builder, stream, dxl_find(node, DXL_SortingColumnList));
 
     builder->scanned = lappend_int(builder->scanned, (int)entry);
     stream.plan = scanned.table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE
-                      ? scan_leaves(builder, &scanned, scope, &scan, probe, recheck, node)
+                      ? scan_leaves(builder, &scanned, scope, &scan, probe, recheck, order, node)
                       : scan_table(builder, &scanned, scan, probe, recheck, node);
     return stream;
 }

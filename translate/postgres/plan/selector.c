@@ -139,7 +139,7 @@ static Expansion *find_scan(const Builder *builder, int64_t selector)
 
 static void add_gates(Builder *builder, Expansion *expansion)
 {
-    List *scans = expansion->append->appendplans;
+    List *scans = plan_list_inputs(expansion->append);
 
     expansion->first_gate = list_length(builder->root->glob->paramExecTypes);
     FOR_EACH (Plan, scan, scans) {

@@ -86,7 +86,8 @@ static bool passes_sieve(const Plan *plan, const Var *column)
         return groups_by((const Agg *)plan, column->varattno);
     default:
         return IsA(plan, Hash) || IsA(plan, Sort) || IsA(plan, IncrementalSort) || IsA(plan, Material) ||
-               IsA(plan, Result) || IsA(plan, CustomScan) || IsA(plan, Append) || IsA(plan, SubqueryScan);
+               IsA(plan, Result) || IsA(plan, CustomScan) || IsA(plan, Append) || IsA(plan, MergeAppend) ||
+               IsA(plan, SubqueryScan);
     }
 }
 
@@ -104,15 +105,16 @@ static bool sieve_column(Builder *builder, Plan **link, AttrNumber position, int
         return sieve_scan(builder, link, column->varattno, parameter);
     if (!passes_sieve(plan, column))
         return false;
-    if (!IsA(plan, Append)) {
+    if (!IsA(plan, Append) && !IsA(plan, MergeAppend)) {
         link = IsA(plan, SubqueryScan)      ? &((SubqueryScan *)plan)->subplan
                : column->varno == INNER_VAR ? &plan->righttree
                                             : &plan->lefttree;
         return sieve_column(builder, link, column->varattno, parameter);
     }
-    for (int i = 0; i < list_length(((Append *)plan)->appendplans); i++)
-        found |= sieve_column(builder, (Plan **)&lfirst(list_nth_cell(((Append *)plan)->appendplans, i)),
-                              position, parameter);
+
+    List *inputs = plan_list_inputs(plan);
+    for (int i = 0; i < list_length(inputs); i++)
+        found |= sieve_column(builder, (Plan **)&lfirst(list_nth_cell(inputs, i)), position, parameter);
     return found;
 }
 

@@ -120,19 +120,6 @@ Plan *plan_gate(Plan *input, List *conditions)
     return plan_wrap(gate, input);
 }
 
-Append *plan_append(List *inputs)
-{
-    Append *append = makeNode(Append);
-
-    plan_wrap(append, linitial(inputs))->lefttree = NULL;
-    append->appendplans = inputs;
-    append->first_partial_plan = list_length(inputs);
-#if PG_VERSION_NUM >= 180000
-    append->part_prune_index = -1;
-#endif
-    return append;
-}
-
 Index plan_add_entry(Builder *builder, RTEKind kind, const char *name, List *targets)
 {
     RangeTblEntry *entry = makeNode(RangeTblEntry);

@@ -35,6 +35,7 @@ gpopt_sources = files(
   'normalize/sharing_cost.c',
   'normalize/sideways.c',
   'normalize/sink.c',
+  'normalize/subquery_key.c',
   'normalize/subquery_value.c',
   'normalize/unnest.c',
   'operators/cte.c',

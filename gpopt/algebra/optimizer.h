@@ -43,6 +43,8 @@ typedef struct Optimizer {
     uint32_t subquery_count;
     uint32_t copied_operators;
     bool copies_must_agree; /* each segment finds the rows to change in its own copy of a replicated table */
+    /* Whether some subquery may be cheaper run for each outer row than as a join, and whether it then is. */
+    bool could_keep_correlation, keeps_correlation;
 
     VECTOR(const DxlNode *) sort_operators; /* SortingColumns that alone know their operator's name */
 

@@ -3,6 +3,7 @@
 
 #include "gpopt/algebra/keys.h"
 #include "gpopt/normalize/passes.h"
+#include "gpopt/physical/index.h"
 #include "naucrates/scalar/logic.h"
 
 typedef struct PullUp {
@@ -178,6 +179,50 @@ static const Expr *pull_up(const PullUp *pull, const Expr *expr, ScalarList *lif
     return NULL;
 }
 
+/* Can the outer values search an index in the tree? `conditions` are those above it that read them. */
+static bool searches_index(const PullUp *pull, const Expr *expr, ScalarList conditions)
+{
+    Optimizer *opt = pull->opt;
+
+    gpos_check_stack(opt->task);
+    if (expr->op == OP_GET)
+        return conditions.count && index_serves_join(opt, expr, build_and(opt, conditions));
+    if (expr->op == OP_UNION_ALL && conditions.count) /* which renames their columns, so hope for the best */
+        return true;
+    conditions.capacity = 0; /* the caller keeps its list */
+    if (expr->predicate && bitset_overlaps(expr->predicate->columns, pull->outer))
+        lift_conjuncts(pull, expr->predicate, &conditions);
+    for (uint32_t i = 0; i < expr->inputs.count; i++)
+        if (searches_index(pull, expr_input(expr, i), conditions))
+            return true;
+    return false;
+}
+
+/* An index join can search this for each outer row just as well. */
+static bool is_one_table(const Expr *expr)
+{
+    while (expr->op == OP_SELECT || expr->op == OP_PROJECT)
+        expr = expr_input(expr, 0);
+    return expr->op == OP_GET;
+}
+
+/* A join computes the tree's groups and limits for all values, and with a domain for all pairs of rows. Run
+ * for each outer row, it may stop at the first entries of an index, and not run at all for the rows that
+ * nobody reads. Only costs can tell which is better. Between segments, it would need whole tables broadcast.
+ */
+static bool keeps_correlation(const PullUp *pull, const Expr *tree, bool needs_domain)
+{
+    Optimizer *opt = pull->opt;
+
+    if (opt->settings->can.motions ||
+        !(needs_domain || (!is_one_table(tree) && searches_index(pull, tree, (ScalarList){ 0 }))))
+        return false;
+    opt->could_keep_correlation = true;
+    if (opt->keeps_correlation)
+        rule_note_fired(opt, RULE_KEEP_CORRELATION);
+    return opt->keeps_correlation;
+}
+
 static Decorrelated decorrelate_tree(Optimizer *opt, const Expr *tree, const Expr *outer, bool is_aggregate)
 {
     PullUp pull = { opt, outer->props.outputs, is_aggregate ? tree : NULL };
@@ -187,15 +232,15 @@ static Decorrelated decorrelate_tree(Optimizer *opt, const Expr *tree, const Exp
         return (Decorrelated){ .expr = tree };
     if (tree->props.traits & TRAIT_VOLATILE) /* each outer row gets calls of its own */
         return result;
+    if (rule_is_enabled(opt, RULE_PULL_UP_CORRELATION))
+        result.expr = pull_up(&pull, tree, &result.conjuncts);
 
-    if (rule_is_enabled(opt, RULE_PULL_UP_CORRELATION) &&
-        (result.expr = pull_up(&pull, tree, &result.conjuncts))) {
-        rule_note_fired(opt, RULE_PULL_UP_CORRELATION);
-    } else if (rule_is_enabled(opt, RULE_JOIN_WITH_DOMAIN)) {
+    bool needs_domain = !result.expr;
+    if (needs_domain && rule_is_enabled(opt, RULE_JOIN_WITH_DOMAIN))
         result = decorrelate_by_domain(opt, tree, outer, is_aggregate);
-        if (result.expr)
-            rule_note_fired(opt, RULE_JOIN_WITH_DOMAIN);
-    }
+    if (!result.expr || keeps_correlation(&pull, tree, needs_domain))
+        return (Decorrelated){ 0 };
+    rule_note_fired(opt, needs_domain ? RULE_JOIN_WITH_DOMAIN : RULE_PULL_UP_CORRELATION);
     return result;
 }
 

@@ -18,6 +18,8 @@ const char *normalize_rule_name(uint32_t index)
         PASS_UNNEST,
         RULE_PULL_UP_CORRELATION,
         RULE_JOIN_WITH_DOMAIN,
+        RULE_KEEP_CORRELATION,
+        RULE_JOIN_BY_SUBQUERY,
         PASS_PUSH,
         RULE_INFER_PREDICATES,
         RULE_SIMPLIFY_OUTER_JOIN,

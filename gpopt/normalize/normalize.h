@@ -17,6 +17,8 @@ static inline bool query_writes(const LogicalQuery *query)
     return query->root->op == OP_WRITE || query->root->op == OP_TRIGGER;
 }
 
+#define RULE_KEEP_CORRELATION "keep_correlation"
+
 /* The columns that its root must supply. */
 ColSet query_needs(Optimizer *opt, const LogicalQuery *query);
 

@@ -47,5 +47,6 @@ extern const NormalizeRule local_rules[]; /* ends with a zeroed entry */
 #define RULE_DETECT_CONTRADICTION "detect_contradiction"
 #define RULE_REMOVE_UNUSED_JOIN "remove_unused_join"
 #define RULE_SEARCH_BY_SUBQUERY "search_by_subquery"
+#define RULE_JOIN_BY_SUBQUERY "join_by_subquery"
 #define RULE_PULL_UP_CORRELATION "pull_up_correlation"
 #define RULE_JOIN_WITH_DOMAIN "join_with_domain"

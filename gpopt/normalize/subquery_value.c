@@ -21,15 +21,18 @@ bool has_exactly_one_row(const Expr *expr)
     return is_keyless_aggregate(expr) || (expr->op == OP_VALUES && expr->row_count == 1);
 }
 
-const Expr *existence_body(Optimizer *opt, const Expr *body)
+const Expr *existence_rows(Optimizer *opt, const Expr *body, const Expr *outer)
 {
     while (is_plain_projection(body) || body->op == OP_WINDOW ||
            (body->op == OP_GROUP_BY && body->columns.count) ||
            (body->op == OP_LIMIT && limit_bound(body->args.items[0], 1) > 0 &&
             !limit_bound(body->args.items[1], 0)))
         body = expr_input(body, 0);
-    return is_keyless_aggregate(body) ? build_group_by(opt, body, (ColList){ 0 }, (ProjectionList){ 0 })
-                                      : body;
+    if (is_keyless_aggregate(body))
+        return build_group_by(opt, body, (ColList){ 0 }, (ProjectionList){ 0 });
+    return bitset_overlaps(body->props.outer, outer->props.outputs) || expr_has_at_most_one_row(body)
+               ? body
+               : build_first_rows(opt, body, 1);
 }
 
 const Expr *peel_projections(Optimizer *opt, const Expr *body, const Scalar **value)
@@ -230,7 +233,7 @@ static const Scalar *join_subquery(Optimizer *opt, const Expr **input, const Sca
         return context.conditional ? NULL
                                    : join_checked_row(opt, input, body, column_scalar(opt, subquery->result));
     case SUBQUERY_EXISTS:
-        return join_existence(opt, input, existence_body(opt, body));
+        return join_existence(opt, input, existence_rows(opt, body, *input));
     case SUBQUERY_ANY:
         return join_any(opt, input, body, test, context.filtering);
     case SUBQUERY_ALL:

@@ -13,8 +13,9 @@ typedef struct ValueContext {
 /* The expression with every subquery replaced that can be. */
 const Scalar *unnest_values(Optimizer *opt, const Expr **input, const Scalar *scalar, ValueContext context);
 
-/* The body without the operators on top that cannot change whether it has a row. */
-const Expr *existence_body(Optimizer *opt, const Expr *body);
+/* The body without the operators on top that cannot change whether it has a row. If it reads nothing of
+ * `outer`, only its first row. */
+const Expr *existence_rows(Optimizer *opt, const Expr *body, const Expr *outer);
 /* The body without its top Projects, whose items move into *value. */
 const Expr *peel_projections(Optimizer *opt, const Expr *body, const Scalar **value);
 

@@ -1,6 +1,7 @@
 /* Turns subqueries and lateral joins into ordinary joins, innermost first. What cannot be turned stays, and
  * runs as a SubPlan or a nested loop. */
 #include "gpopt/normalize/decorrelate.h"
+#include "gpopt/normalize/subquery_key.h"
 #include "gpopt/normalize/subquery_value.h"
 #include "naucrates/scalar/logic.h"
 
@@ -31,9 +32,7 @@ static const Expr *join_conjunct(Optimizer *opt, const Expr *input, const Scalar
     bool correlated = bitset_overlaps(body->props.outer, input->props.outputs);
 
     if (!test) {
-        body = existence_body(opt, body);
-        if (!bitset_overlaps(body->props.outer, input->props.outputs) && !expr_has_at_most_one_row(body))
-            body = build_first_rows(opt, body, 1);
+        body = existence_rows(opt, body, input);
     } else {
         ValueContext operand = { .hidden = body->props.outputs };
 
@@ -81,6 +80,7 @@ static const Expr *unnest_filter(Optimizer *opt, const Expr *input, const Scalar
         const Expr *joined = join_conjunct(opt, input, conjunct);
         if (!joined) {
             conjunct = unnest_values(opt, &input, conjunct, (ValueContext){ .filtering = true });
+            conjunct = join_by_subquery(opt, &input, conjunct, input->props.outputs);
             joined = build_select(opt, input, conjunct);
         }
         input = joined;
@@ -110,7 +110,11 @@ static const Expr *unnest_join_condition(Optimizer *opt, const Expr *join)
         }
         conjunct = unnest_values(opt, &right, conjunct, context);
         context.hidden = right->props.outputs;
-        vector_push(opt->arena, &on, unnest_values(opt, &left, conjunct, context));
+        conjunct = unnest_values(opt, &left, conjunct, context);
+
+        ColSet both = bitset_union(opt->arena, left->props.outputs, right->props.outputs);
+        conjunct = join_by_subquery(opt, &left, conjunct, both);
+        vector_push(opt->arena, &on, join_by_subquery(opt, &right, conjunct, both));
     }
     return build_join(opt, join->join_kind, left, right, build_and(opt, on));
 }

@@ -7,10 +7,6 @@
 /* The share of its input that a Limit is taken to return when its count is not a constant. */
 static const double UNKNOWN_LIMIT_SHARE = 0.1;
 
-/* A Limit is planned to read this many times the share of its input that it expects to. The rows that a
- * filter passes are seldom spread evenly, and a plan that counts on stopping early is slow when it cannot. */
-static const double LIMIT_CAUTION = 4;
-
 static void derive_limit(Optimizer *opt, const Expr *limit, Props *props)
 {
     (void)opt;
@@ -44,11 +40,10 @@ static bool limit_require(Memo *memo, const Plan *plan, uint32_t step, Request *
 {
     const Expr *expr = plan_expr(plan);
     double skipped = fmax(0, (double)limit_bound(expr->args.items[1], 0));
-    double read = LIMIT_CAUTION * (plan->group->rows + skipped) / plan->physical->inputs[0]->rows;
 
     (void)step;
     request->requirement.order = expr->order;
-    request->requirement.read = read < 0.5 ? (float)read : 1;
+    request->requirement.read = read_first_rows(plan->physical->inputs[0], plan->group->rows + skipped);
     return order_satisfies(&plan->group->equivalences, expr->order, plan->requirement->order) &&
            request_together(memo, plan, (ColList){ 0 }, expr->per_segment, request);
 }

@@ -135,6 +135,15 @@ static bool require_order(const Plan *plan, Request *request)
                       bitset_is_subset(order->columns, physical->inputs[0]->needed));
 }
 
+/* Every row that the index finds is a match, and one is enough. */
+static bool stops_at_first_row(const Plan *plan)
+{
+    const JoinMethod *method = plan->physical->join;
+
+    return (kind_of(plan) == JOIN_SEMI || kind_of(plan) == JOIN_ANTI) && method->probes_index &&
+           scalar_is_true(method->filter);
+}
+
 static bool join_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
 {
     const Physical *physical = plan->physical;
@@ -147,6 +156,8 @@ static bool join_require(Memo *memo, const Plan *plan, uint32_t step, Request *r
     /* How many rows an aggregate's value lets through is a guess, too rough to count on stopping early. */
     if (!request->input && !(group_props(physical->inputs[1])->traits & TRAIT_GROUPS))
         requirement->read = plan->requirement->read;
+    if (request->input && stops_at_first_row(plan))
+        requirement->read = read_first_rows(physical->inputs[1], 1);
     if (request->input != join_selecting_input(physical))
         requirement->selections = physical->selections;
     if (request->input && physical->op == PLAN_NESTED_LOOP && !group_is_correlated(physical->inputs[1]))

@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+/* What stops early is planned to read this many times the share of its input that it expects to. The rows
+ * that a filter passes are seldom spread evenly, and a plan that counts on stopping early is slow when it
+ * cannot. */
+static const double EARLY_STOP_CAUTION = 4;
+
 static const struct {
     const char *name;
     const PhysicalOps *ops;
@@ -91,6 +96,13 @@ bool request_together(Memo *memo, const Plan *plan, ColList keys, bool per_segme
     request->requirement.distribution =
         goal_within(memo->opt, &plan->group->equivalences, goal, goal_grouped_by(memo->opt, keys));
     return request->requirement.distribution && goal->home == NO_COLUMN;
+}
+
+float read_first_rows(const Group *group, double count)
+{
+    double read = EARLY_STOP_CAUTION * count / group->rows;
+
+    return read < 0.5 ? (float)read : 1;
 }
 
 float read_whole_runs(const Plan *plan, ColSet columns)

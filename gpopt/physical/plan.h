@@ -109,6 +109,8 @@ bool request_pass_down(Memo *memo, const Plan *plan, Request *request);
 /* The required distribution, if it keeps equal `keys` together; with none required, any that does. A step
  * that each segment takes alone needs nothing, and leaves any Motion to its parent. */
 bool request_together(Memo *memo, const Plan *plan, ColList keys, bool per_segment, Request *request);
+/* The share of a group's rows that is read by what stops after this many. */
+float read_first_rows(const Group *group, double count);
 /* The share of its input that it reads, if it must finish the run of rows that agree on these columns. */
 float read_whole_runs(const Plan *plan, ColSet columns);
 /* A `deliver` function: a step that is meant for each segment is of no use on rows that are not spread. */

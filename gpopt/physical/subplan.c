@@ -61,8 +61,8 @@ void subplan_require(Memo *memo, const Plan *host, uint32_t index, Requirement *
 {
     const Member *member = host->physical->member;
     SubqueryKind kind = member->subqueries.items[index]->subquery->kind;
-    bool runs_once =
-        !group_is_correlated(member->inputs[member->input_count - member->subqueries.count + index]);
+    const Group *body = member->inputs[member->input_count - member->subqueries.count + index];
+    bool runs_once = !group_is_correlated(body);
 
     if (memo->opt->settings->can.motions) {
         requirement->distribution =
@@ -70,6 +70,9 @@ void subplan_require(Memo *memo, const Plan *host, uint32_t index, Requirement *
         requirement->rewind = runs_once ? REWIND_STORED : REWIND_NONE;
         return;
     }
+
+    if (kind == SUBQUERY_EXISTS)
+        requirement->read = read_first_rows(body, 1);
 
     /* The leader computes a single value before any worker starts, and sends it to them. */
     bool in_leader = (kind != SUBQUERY_ANY && kind != SUBQUERY_ALL) ||

@@ -49,7 +49,7 @@ static bool order_of_extremum(Optimizer *opt, const Expr *get, const Scalar *cal
     bool greatest = call->op == type->max_aggregate;
     *key =
         (SortKey){ column->column, type->operators[greatest ? CMP_GT : CMP_LT], column->collation, greatest };
-    return key->op && index_leads_with(opt, get, column->column);
+    return key->op && index_sorts_by(opt, get, column->column);
 }
 
 /* NULLs are filtered out, since they may come first. */
@@ -86,17 +86,26 @@ static const Expr *over_first_rows(Optimizer *opt, const Expr *group_by, const E
         &to_union);
 }
 
+/* A correlated filter becomes part of its scan only in the memo. */
+static const Expr *scan_among(const Group *group)
+{
+    for (uint32_t i = 0; i < group->members.count; i++)
+        if (group->members.items[i]->expr->op == OP_GET)
+            return group->members.items[i]->expr;
+    return NULL;
+}
+
 /* min(x) => min(x) over the first row in the order of an index on x, and likewise max, or several of them.
  * The aggregate stays, to return NULL for no rows. */
 static void extremum_by_index(Memo *memo, const Member *member)
 {
     Optimizer *opt = memo->opt;
     const Expr *expr = member->expr;
-    const Expr *get = group_first(member->inputs[0])->expr;
+    const Expr *get = scan_among(member->inputs[0]);
     SortKey keys[EXTREMUM_LIMIT];
 
-    if (!opt->settings->can.ordered_index_scan || get->op != OP_GET || member->made_by ||
-        expr->columns.count || !expr->items.count || expr->items.count > EXTREMUM_LIMIT)
+    if (!opt->settings->can.ordered_index_scan || !get || member->made_by || expr->columns.count ||
+        !expr->items.count || expr->items.count > EXTREMUM_LIMIT)
         return;
     for (uint32_t i = 0; i < expr->items.count; i++)
         if (!order_of_extremum(opt, get, expr->items.items[i].value, &keys[i]))

@@ -26,15 +26,6 @@ static void run_jobs(Search *search)
     }
 }
 
-static void choose_by_number(SearchResult *result, Goal *root, uint32_t number)
-{
-    result->space_size = space_size(result->memo, root);
-    if (number > result->space_size)
-        gpos_raise(result->memo->opt->task, ERROR_INPUT, "plan_number is %u, but there are only %u plans",
-                   number, (uint32_t)result->space_size);
-    result->plan = space_plan(result->memo, root, number - 1);
-}
-
 SearchResult search_best_plan(Optimizer *opt, const LogicalQuery *query)
 {
     Job first_jobs[32];
@@ -46,15 +37,28 @@ SearchResult search_best_plan(Optimizer *opt, const LogicalQuery *query)
 
     job_wait_for_goal(&search, root, goal);
     run_jobs(&search);
-    if (!goal->winner)
-        gpos_raise(opt->task, ERROR_UNSUPPORTED, "%s", search_explain_failure(search.memo));
+    return (SearchResult){ goal->winner, search.memo, goal, search.job_count,
+                           .report = opt->trace && goal->winner ? search_report(&search, root, goal) : NULL };
+}
 
-    SearchResult result = { goal->winner, search.memo, search.job_count };
+static void choose_by_number(SearchResult *result, uint32_t number)
+{
+    result->space_size = space_size(result->memo, result->goal);
+    if (number > result->space_size)
+        gpos_raise(result->memo->opt->task, ERROR_INPUT, "plan_number is %u, but there are only %u plans",
+                   number, (uint32_t)result->space_size);
+    result->plan = space_plan(result->memo, result->goal, number - 1);
+}
+
+void search_conclude(SearchResult *result)
+{
+    Optimizer *opt = result->memo->opt;
+
+    if (!result->plan)
+        gpos_raise(opt->task, ERROR_UNSUPPORTED, "%s", search_explain_failure(result->memo));
     if (opt->settings->plan_number)
-        choose_by_number(&result, goal, opt->settings->plan_number);
-    hints_check(opt, result.plan);
-    result.report = opt->trace ? search_report(&search, root, goal) : NULL;
-    return result;
+        choose_by_number(result, opt->settings->plan_number);
+    hints_check(opt, result->plan);
 }
 
 const char *search_rule_name(uint32_t index)

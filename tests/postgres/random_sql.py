@@ -134,6 +134,9 @@ class RandomSql(RandomScalars):
         else:
             right, columns = self.from_item(outer) if self.chance(0.25) else self.single_item(outer)
             condition = self.link(left_columns, columns)
+            if self.has_tables_left() and self.chance(0.08):  # a subquery of one side as the key
+                near, far = self.dice.sample([Scope(left_columns, outer), Scope(columns, outer)], 2)
+                condition = Piece("bool", "({} = ({}))", self.column("int", far), self.single_row_subquery("int", near))
         scope = Scope(left_columns + columns, outer)
         if self.chance(0.35):
             more = self.link(left_columns, columns) if self.chance(0.3) else self.predicate(scope, 1)

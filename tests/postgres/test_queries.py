@@ -151,7 +151,10 @@ class Plans(Fixture):
                 ("SELECT (SELECT spot <-> point(o.id, 1) FROM place ORDER BY 1 LIMIT 1) FROM place o", "Order By")]:
             self.assertRegex(self.explain(sql), f"Limit\n.*Index .*\n *{search}")
             self.assert_as_postgres(sql)
-        self.assertNotIn("SubPlan", self.explain(f"SELECT FROM place o JOIN place p ON p.id = ({earlier} 1)"))
+        for kind in "INNER", "LEFT":
+            sql = f"SELECT o.id, p.id FROM place o {kind} JOIN place p ON p.id = ({earlier} 1)"
+            self.assertNotIn("Filter", self.explain(sql))
+            self.assert_as_postgres(sql)
 
     def test_null_tests_search_a_brin_index(self):
         self.sql(f"CREATE INDEX rough ON visit USING brin (minutes); {off('seqscan')}")

@@ -33,12 +33,8 @@ const DxlNode *expression_read_condition(Level *level, Node *condition)
     condition = index_terms_add(level, eval_const_expressions(level->statement->root, condition));
     condition = table_replace_indexed(level, condition);
     level->statement->has_volatile_condition |= contain_volatile_functions(condition);
-    level->is_in_condition = true;
-
-    const DxlNode *element = expression_to_dxl(
+    return expression_to_dxl(
         level, IsA(condition, BoolExpr) ? (Node *)canonicalize_qual((Expr *)condition, false) : condition);
-    level->is_in_condition = false;
-    return element;
 }
 
 void expression_add_all(Level *level, DxlNode *parent, List *prepared)

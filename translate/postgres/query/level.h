@@ -69,7 +69,6 @@ struct Level {
     Grouping *grouping;     /* set while expressions are read above the grouping */
     Grouping *renaming;     /* set while they are read for one grouping set */
     Projection *projection; /* takes the set-returning calls */
-    bool is_in_condition;   /* while WHERE or an ON is read */
     DxlNode *window_specs, *window_calls;
     List *window_clauses;   /* of each spec */
     List *subquery_columns; /* what the test of the subquery at hand reads */

@@ -11,6 +11,8 @@ enum { SPARE_INPUTS_SIZE = 2 * sizeof(Plan *) };
 /* Goals per group beyond which a new one settles for an enforcer. Each join of a long chain asks for another
  * distribution, and the first to ask are the nearest, which have the most to gain. */
 enum { GOAL_LIMIT = 24 };
+/* And beyond which a join adds no selector to those above it. Each that does doubles the goals below. */
+enum { SELECTING_GOAL_LIMIT = 64 };
 
 static const Physical enforcers[] = {
     { PLAN_MOTION, .input_count = 1 },
@@ -61,6 +63,14 @@ static bool enforcer_will_do(const Memo *memo, const Job *job)
     return job->goal->requirement.rewind == REWIND_STORED || (job->goal->winner && job->goal->number > limit);
 }
 
+static bool is_worth_trying(const Goal *goal, const Physical *physical)
+{
+    if (physical->parallel && goal->requirement.distribution->kind != GOAL_SPREAD)
+        return false;
+    return goal->number <= SELECTING_GOAL_LIMIT || bitset_is_empty(physical->selections) ||
+           bitset_is_empty(goal->requirement.selections);
+}
+
 /* Enforcers go first: they build on plans that are known, and so give the others a bound at once. */
 static const Physical *next_physical(const Memo *memo, Job *job)
 {
@@ -73,7 +83,7 @@ static const Physical *next_physical(const Memo *memo, Job *job)
     while (job->step - COUNT_OF(enforcers) < job->group->physicals.count && !enforcer_will_do(memo, job)) {
         const Physical *physical = job->group->physicals.items[job->step++ - COUNT_OF(enforcers)];
 
-        if (!physical->parallel || requirement->distribution->kind == GOAL_SPREAD)
+        if (is_worth_trying(job->goal, physical))
             return physical;
     }
     return NULL;

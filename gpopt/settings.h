@@ -72,9 +72,10 @@ typedef struct Capabilities {
     bool mixed_aggregate_stages; /* one operator may hold calls in different stages */
     bool assertions;             /* the Assert operator */
     bool index_only_scan;
-    bool ordered_index_scan; /* an index scan with no condition, or backward, for its order alone */
-    bool listed_partitions;  /* a scan names its leaves, so static pruning needs no selector */
-    bool partitionwise;      /* a table's listed leaves may be shared out among the branches of an Append */
+    bool ordered_index_scan;  /* an index scan with no condition, or backward, for its order alone */
+    bool ordered_list_search; /* an index scan for the values of a list keeps the index's order */
+    bool listed_partitions;   /* a scan names its leaves, so static pruning needs no selector */
+    bool partitionwise;       /* a table's listed leaves may be shared out among the branches of an Append */
     bool in_place_update;
     bool incremental_sort;
     bool merge_append;     /* the sorted leaves of a scan, or branches of a union, can be merged */

@@ -116,6 +116,7 @@ Settings config_defaults(Dialect dialect)
                  .aggregate_filter = !greenplum,
                  .index_only_scan = dialect >= DIALECT_GP6,
                  .ordered_index_scan = dialect >= DIALECT_GP7,
+                 .ordered_list_search = !greenplum,
                  .listed_partitions = dialect >= DIALECT_GP7,
                  .partitionwise = !greenplum,
                  .in_place_update = dialect == DIALECT_GP7 },

@@ -69,3 +69,6 @@ bool edge_closes(const Edge *edge, const JoinSet *a, const JoinSet *b);
 /* The ways to fill the table. Each returns the set of all vertices. */
 JoinSet *join_order_exhaustive(JoinGraph *graph); /* NULL when that would take more than the budget */
 JoinSet *join_order_heuristic(JoinGraph *graph);
+
+/* The vertices in the order in which a chain joins them for a Limit, or NULL where none would gain. */
+JoinSet **join_order_chain(JoinGraph *graph);

@@ -1,11 +1,14 @@
-/* The rule that turns a MultiJoin into the few join trees that are worth planning. */
+/* The rules that turn a MultiJoin into the few join trees that are worth planning. */
 #include "gpopt/joinorder/join_set.h"
+#include "gpopt/physical/sorted.h"
 #include "gpopt/rules/hints.h"
 #include "gpopt/rules/rule.h"
 
 /* Vertices up to which the memo gets a tree for each useful placement of the result, and not just the best.
  */
 enum { ALTERNATIVE_LIMIT = 12 };
+/* Vertices up to which it gets a chain for a Limit, which takes quadratic time to find. */
+enum { CHAIN_LIMIT = 64 };
 
 static const Scalar *class_equality(Optimizer *opt, const Edge *edge, const JoinSet *left,
                                     const JoinSet *right)
@@ -55,24 +58,22 @@ static ColSet needed_of(const JoinGraph *graph, const JoinSet *set)
     return bitset_union(arena, graph->member->group->needed, columns_as_set(graph->memo->opt, columns));
 }
 
-static Group *insert_option(const JoinGraph *graph, JoinSet *set, uint32_t index)
+/* Sides get one order, so that the memo knows a split that it has. */
+static bool sides_are_turned(JoinSet *const *sides)
+{
+    return join_set_is_dependent(sides[0]) ||
+           (!join_set_is_dependent(sides[1]) &&
+            bitset_next(sides[1]->vertices, 0) < bitset_next(sides[0]->vertices, 0));
+}
+
+/* Both sides are in the memo already. */
+static void insert_join(const JoinGraph *graph, JoinSet *set, JoinSet *const *sides)
 {
     Memo *memo = graph->memo;
     Optimizer *opt = memo->opt;
-    JoinOption *option = &set->options[index];
-
-    if (option->in_memo)
-        return set->group;
-    gpos_check_stack(opt->task);
-    option->in_memo = true;
-
-    /* One order of the sides, so that the memo knows a split that it has. */
-    JoinSet *const *sides = option->sides;
-    bool turn = join_set_is_dependent(sides[0]) ||
-                (!join_set_is_dependent(sides[1]) &&
-                 bitset_next(sides[1]->vertices, 0) < bitset_next(sides[0]->vertices, 0));
-    Group *left = insert_option(graph, sides[turn], option->inputs[turn]);
-    Group *right = insert_option(graph, sides[!turn], option->inputs[!turn]);
+    bool turn = sides_are_turned(sides);
+    Group *left = sides[turn]->group;
+    Group *right = sides[!turn]->group;
     const Vertex *dependent = join_set_is_dependent(sides[!turn]) ? sides[!turn]->lone : NULL;
     const Scalar *filter = applicable(graph, sides[turn], sides[!turn]);
     const Expr *join = build_join(opt, dependent ? dependent->kind : JOIN_INNER, &left->reference,
@@ -86,7 +87,21 @@ static Group *insert_option(const JoinGraph *graph, JoinSet *set, uint32_t index
     if (!set->group->stats)
         set->group->stats =
             stats_join_with_rows(join->join_kind, left->stats, right->stats, join->predicate, set->rows);
-    return set->group;
+}
+
+static void insert_option(const JoinGraph *graph, JoinSet *set, uint32_t index)
+{
+    JoinOption *option = &set->options[index];
+
+    if (option->in_memo)
+        return;
+    gpos_check_stack(graph->memo->opt->task);
+    option->in_memo = true;
+
+    bool turn = sides_are_turned(option->sides);
+    insert_option(graph, option->sides[turn], option->inputs[turn]);
+    insert_option(graph, option->sides[!turn], option->inputs[!turn]);
+    insert_join(graph, set, option->sides);
 }
 
 static void order_joins(Memo *memo, const Member *member)
@@ -104,7 +119,38 @@ static void order_joins(Memo *memo, const Member *member)
             insert_option(graph, all, i);
 }
 
+static bool may_gain_from_chain(Optimizer *opt, const Member *member)
+{
+    const Group *group = member->group;
+
+    return group->is_limited && member->expr->inputs.count <= CHAIN_LIMIT &&
+           (group->first_by == NO_COLUMN || group_may_come_sorted(opt, group, group->first_by, true)) &&
+           !hints_give_order(opt, member->expr->props.aliases);
+}
+
+/* Limit(a JOIN (b JOIN c)) => Limit((a JOIN b) JOIN c), where `a` has the order and indexes lead to the
+ * others. */
+static void chain_joins_for_limit(Memo *memo, const Member *member)
+{
+    if (!may_gain_from_chain(memo->opt, member))
+        return;
+
+    JoinGraph *graph = join_graph_build(memo, member);
+    JoinSet **inputs = join_order_chain(graph);
+    JoinSet *chain = inputs ? inputs[0] : NULL;
+
+    for (uint32_t i = 1; chain && i < graph->vertex_count; i++) {
+        JoinSet *sides[] = { chain, inputs[i] };
+
+        chain = join_set_unite(graph, chain, inputs[i]);
+        if (i + 1 == graph->vertex_count)
+            chain->group = member->group;
+        insert_join(graph, chain, sides);
+    }
+}
+
 const Rule join_order_rules[] = {
     { "order_joins", RULE_EXPLORES, OP_MULTI_JOIN, order_joins, true },
+    { "chain_joins_for_limit", RULE_EXPLORES, OP_MULTI_JOIN, chain_joins_for_limit },
     { 0 },
 };

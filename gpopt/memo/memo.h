@@ -45,6 +45,9 @@ struct Group {
     ColSet needed;  /* the outputs that some parent reads */
     VECTOR(const Member *) members;
 
+    bool is_limited; /* a Limit above this MultiJoin reads only its first rows... */
+    ColId first_by;  /* ...in the order of this column, or of NO_COLUMN */
+
     /* Derived as it is explored. */
     Stats *stats;
     double rows, width;
@@ -105,3 +108,8 @@ static inline const Expr *member_input(const Member *member, uint32_t index)
 void group_derive(Memo *memo, const Member *member);
 /* Can a selector for this scan drop rows of the group? */
 bool group_can_select(const Group *group, const Expr *get);
+
+/* The column that an input of the member's operator gives for this output, or NO_COLUMN. */
+ColId member_source_column(const Member *member, uint32_t input, ColId column);
+/* Sets `is_limited` for the MultiJoins whose rows stream to this Limit. */
+void memo_announce_limit(Memo *memo, const Member *limit);

@@ -6,6 +6,9 @@
 
 /* The share of its input that a Limit is taken to return when its count is not a constant. */
 static const double UNKNOWN_LIMIT_SHARE = 0.1;
+/* Rows that it returns at most on a single node, where such a count is mostly the size of a page or a batch.
+ */
+static const double UNKNOWN_LIMIT_ROWS = 100;
 
 static void derive_limit(Optimizer *opt, const Expr *limit, Props *props)
 {
@@ -28,7 +31,8 @@ static Stats *estimate_limit(Optimizer *opt, const Expr *limit, Stats *const *in
     double rows = stats_rows(input) - fmax(0, (double)limit_bound(limit->args.items[1], 0));
 
     if (count < 0)
-        return stats_with_rows(input, rows * UNKNOWN_LIMIT_SHARE);
+        return stats_with_rows(input, fmin(rows * UNKNOWN_LIMIT_SHARE,
+                                           opt->settings->can.motions ? INFINITY : UNKNOWN_LIMIT_ROWS));
     return stats_with_rows(input,
                            fmin(rows, (double)count * (limit->per_segment ? opt->settings->segments : 1)));
 }
@@ -43,7 +47,9 @@ static bool limit_require(Memo *memo, const Plan *plan, uint32_t step, Request *
 
     (void)step;
     request->requirement.order = expr->order;
-    request->requirement.read = read_first_rows(plan->physical->inputs[0], plan->group->rows + skipped);
+    request->requirement.read = limit_only_sorts(expr)
+                                    ? plan->requirement->read
+                                    : read_first_rows(plan->physical->inputs[0], plan->group->rows + skipped);
     return order_satisfies(&plan->group->equivalences, expr->order, plan->requirement->order) &&
            request_together(memo, plan, (ColList){ 0 }, expr->per_segment, request);
 }

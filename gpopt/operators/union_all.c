@@ -1,6 +1,6 @@
 /* UnionAll, and the Append that runs it. */
 #include "gpopt/algebra/behaviour.h"
-#include "gpopt/physical/index.h"
+#include "gpopt/physical/sorted.h"
 #include "gpopt/physical/workers.h"
 
 #include <math.h>
@@ -67,39 +67,6 @@ static const DistributionGoal *goal_following_first(Memo *memo, const Plan *plan
                             : NULL;
 }
 
-static ColId source_of(const Expr *expr, uint32_t branch, ColId column)
-{
-    uint32_t place = 0;
-
-    while (expr->columns.items[place] != column)
-        place++;
-    return expr->sources[branch][place];
-}
-
-/* Might an index, or a Limit's sort, put the group's rows in the order of this column? A join or a grouping
- * gains enough from that only if it can stop early. */
-static bool may_come_sorted(Optimizer *opt, const Group *group, ColId column, bool stops_early)
-{
-    const Member *member = group_first(group);
-    const Expr *expr = member->expr;
-
-    gpos_check_stack(opt->task);
-    if (expr->op == OP_GET)
-        return index_sorts_by(opt, expr, column);
-    if (expr->op == OP_LIMIT)
-        return expr->order && expr->order->keys[0].column == column;
-    if (!stops_early && expr->op != OP_SELECT && expr->op != OP_PROJECT && expr->op != OP_UNION_ALL)
-        return false;
-    for (uint32_t i = 0; i < expr->inputs.count; i++) {
-        ColId source = expr->op == OP_UNION_ALL ? source_of(expr, i, column) : column;
-
-        if (bitset_has(group_props(member->inputs[i])->outputs, source) &&
-            may_come_sorted(opt, member->inputs[i], source, stops_early))
-            return true;
-    }
-    return false;
-}
-
 /* Sorting each branch is no better than sorting the union, so one of them must be able to do without. */
 static bool merge_may_pay(Memo *memo, const Plan *plan)
 {
@@ -108,11 +75,12 @@ static bool merge_may_pay(Memo *memo, const Plan *plan)
     if (!memo->opt->settings->can.merge_append || required->distribution->kind == GOAL_SPREAD ||
         !bitset_is_subset(required->order->columns, group_props(plan->group)->outputs))
         return false;
-    for (uint32_t i = 0; i < plan->physical->input_count; i++)
-        if (may_come_sorted(memo->opt, plan->physical->inputs[i],
-                            source_of(plan_expr(plan), i, required->order->keys[0].column),
-                            required->read < 1))
+    for (uint32_t i = 0; i < plan->physical->input_count; i++) {
+        ColId first = member_source_column(plan->physical->member, i, required->order->keys[0].column);
+
+        if (group_may_come_sorted(memo->opt, plan->physical->inputs[i], first, required->read < 1))
             return true;
+    }
     return false;
 }
 
@@ -124,7 +92,7 @@ static void request_merged(Optimizer *opt, const Plan *plan, Request *request)
     double rows = required->read * plan->group->rows + 1;
 
     for (uint32_t i = 0; i < required->order->count; i++)
-        keys[i].column = source_of(plan_expr(plan), request->input, keys[i].column);
+        keys[i].column = member_source_column(plan->physical->member, request->input, keys[i].column);
     request->requirement.order = order_intern(opt, keys, required->order->count);
     request->requirement.read = (float)fmin(rows / plan->physical->inputs[request->input]->rows, 1);
 }

@@ -222,7 +222,8 @@ static bool scan_deliver(Memo *memo, Plan *plan)
         plan->rewind = REWIND_NONE;
     }
     if (plan->requirement->order && search && plan->physical->op != PLAN_BITMAP_SCAN &&
-        can_give_order(memo->opt, path->facts, search->index) && !search->has_list &&
+        can_give_order(memo->opt, path->facts, search->index) &&
+        (!search->has_list || memo->opt->settings->can.ordered_list_search) &&
         !(plan->physical->parallel && path->facts->leaf_count))
         choose_direction(memo->opt, plan);
     return true;

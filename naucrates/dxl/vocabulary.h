@@ -236,6 +236,7 @@ typedef enum DxlKind {
     X(Schema, TEXT)                                \
     X(SegmentIdCol, INT)                           \
     X(SegmentsForCosting, INT)                     \
+    X(Selectivity, REAL)                           \
     X(SelectorId, INT)                             \
     X(SelectorIds, INTS)                           \
     X(SkewFactor, INT)                             \

@@ -206,6 +206,49 @@ static bool is_pattern_in_range(Stats *stats, const Scalar *term, const Scalar *
     return false;
 }
 
+/* The expression that a comparison with a fixed value bounds, or NULL. */
+static const Scalar *find_bounded(Stats *stats, const Scalar *term, bool *from_above)
+{
+    Comparison comparison = term->kind == SCALAR_COMPARE ? stats_comparison_of(term) : CMP_OTHER;
+    bool is_less = comparison == CMP_LT || comparison == CMP_LE;
+
+    if ((!is_less && comparison != CMP_GT && comparison != CMP_GE) ||
+        stats_is_fixed(stats, term->args[0]) == stats_is_fixed(stats, term->args[1]))
+        return NULL;
+
+    bool is_second = stats_is_fixed(stats, term->args[0]);
+    *from_above = is_less != is_second;
+    return selectivity_is_stated(term) || term->args[!is_second]->kind == SCALAR_CONST ? term->args[is_second]
+                                                                                       : NULL;
+}
+
+/* A bound whose share the host has stated forms a range with an opposite one: no row fails both. Returns
+ * which terms that has accounted for. */
+static Bitset add_stated_ranges(Factors *factors, const Scalar *const *terms, uint32_t count)
+{
+    Stats *stats = factors->stats;
+    Bitset paired = BITSET_EMPTY;
+
+    for (uint32_t i = 0; i < count; i++) {
+        bool above = false, other_above = false;
+        const Scalar *subject =
+            selectivity_is_stated(terms[i]) ? find_bounded(stats, terms[i], &above) : NULL;
+
+        for (uint32_t j = 0; subject && j < count && !bitset_has(paired, i); j++) {
+            if (bitset_has(paired, j) || find_bounded(stats, terms[j], &other_above) != subject ||
+                other_above == above)
+                continue;
+
+            const Profile *profile = profile_of(stats, subject);
+            double both = stats_selectivity(stats, terms[i]) + stats_selectivity(stats, terms[j]) -
+                          (1 - profile->null_fraction);
+            add_loose(factors, at_least(both, least_share(profile, false)));
+            paired = bitset_add(stats->pool->arena, bitset_add(stats->pool->arena, paired, i), j);
+        }
+    }
+    return paired;
+}
+
 double selectivity_of_conjuncts(Stats *stats, const Scalar *const *terms, uint32_t count)
 {
     Arena *arena = stats->pool->arena;
@@ -214,7 +257,11 @@ double selectivity_of_conjuncts(Stats *stats, const Scalar *const *terms, uint32
     Factors factors = { .stats = stats, .pinned_combinations = 1, .least_pinned = 1 };
 
     gpos_check_stack(arena->task);
+
+    Bitset paired = count > 1 ? add_stated_ranges(&factors, terms, count) : BITSET_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
+        if (bitset_has(paired, i))
+            continue;
         if (match_restriction(stats, terms[i], &restrictions[restricted]))
             restricted++;
         else if (count == 1 || !is_pattern_in_range(stats, terms[i], terms, count))

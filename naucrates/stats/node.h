@@ -122,6 +122,9 @@ static inline bool stats_is_fixed(const Stats *stats, const Scalar *expression)
 }
 
 /* term.c */
+/* For an estimate, an operator of any family that is called "=" or "<" will do. */
+Comparison stats_comparison_of(const Scalar *term);
+bool selectivity_is_stated(const Scalar *term); /* by the host */
 typedef struct Equality {
     const Scalar *left, *right;
     bool null_safe;

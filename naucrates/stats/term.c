@@ -1,8 +1,7 @@
 /* The share of rows that pass one condition, where it is more than a comparison with constants. */
 #include "naucrates/stats/node.h"
 
-/* For an estimate, an operator of any family that is called "=" or "<" will do. */
-static Comparison comparison_of(const Scalar *term)
+Comparison stats_comparison_of(const Scalar *term)
 {
     if (term->comparison == CMP_OTHER && term->operator_md)
         return term->operator_md->comparison;
@@ -15,7 +14,7 @@ bool stats_match_equality(const Scalar *term, Equality *equality)
 
     if (null_safe)
         term = term->args[0];
-    else if (term->kind != SCALAR_COMPARE || comparison_of(term) != CMP_EQ)
+    else if (term->kind != SCALAR_COMPARE || stats_comparison_of(term) != CMP_EQ)
         return false;
     *equality = (Equality){ term->args[0], term->args[1], null_safe };
     return true;
@@ -60,14 +59,14 @@ static double share_of_comparison(Stats *stats, const Scalar *term)
     double share = PRIOR_OPERATOR;
 
     if (term->count == 2 && !selectivity_of_pattern(stats, term, &share))
-        share = share_comparing(stats, comparison_of(term), term->args[0], term->args[1]);
+        share = share_comparing(stats, stats_comparison_of(term), term->args[0], term->args[1]);
     return share;
 }
 
 /* `a op ANY (b, c)` is `a op b OR a op c`, and ALL is the AND. */
 static double share_of_quantified(Stats *stats, const Scalar *term)
 {
-    Comparison comparison = comparison_of(term);
+    Comparison comparison = stats_comparison_of(term);
     bool any = term->kind == SCALAR_ANY;
     /* No two elements equal one value, so their shares add up. Other tests may pass together. */
     bool exclusive = comparison == (any ? CMP_EQ : CMP_NE);
@@ -132,6 +131,12 @@ static double share_of_case(Stats *stats, const Scalar *term)
            (1 - taken) * stats_selectivity(stats, term->args[2]);
 }
 
+bool selectivity_is_stated(const Scalar *term)
+{
+    return term->origin && dxl_attr(term->origin, ATTR_Selectivity) &&
+           dxl_oid(term->origin, ATTR_OperatorMdid) == term->op;
+}
+
 double selectivity_of_term(Stats *stats, const Scalar *term)
 {
     if (term->kind == SCALAR_CONST)
@@ -162,6 +167,8 @@ double selectivity_of_term(Stats *stats, const Scalar *term)
         return selectivity_on_sample(stats, term, clamp_share(share_of_quantified(stats, term)));
     case SCALAR_COMPARE:
     case SCALAR_OPERATOR:
+        if (selectivity_is_stated(term))
+            return clamp_share(dxl_real(term->origin, ATTR_Selectivity));
         return selectivity_on_sample(stats, term, share_of_comparison(stats, term));
     case SCALAR_FUNCTION:
         return selectivity_on_sample(stats, term, PRIOR_OPERATOR);

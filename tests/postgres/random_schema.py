@@ -56,7 +56,7 @@ class RandomSchema:
     def table(self, name):
         dice = self.dice
         kinds = [("a", "int"), ("b", "int"), *dice.sample(list(EXTRA_COLUMNS.items()), dice.randint(1, 2))]
-        columns = [Column(*kind, is_nullable=self.chance(0.75)) for kind in kinds]
+        columns = [Column(*kind, is_nullable=self.chance(0.7)) for kind in kinds]
         levels = dice.sample(columns, dice.choice([0, 0, 0, 0, 1, 1, 2]))
         if self.usual_method and self.chance(0.85):
             levels = [columns[0], *(column for column in levels[1:] if column is not columns[0])]

@@ -11,8 +11,9 @@ postgres_sources = files(
   'plan/scope.c', 'plan/selector.c', 'plan/sieve.c', 'plan/sieve_nodes.c', 'plan/stream.c', 'plan/subplan.c', 'plan/table_scan.c', 'plan/tuning.c',
   'plan/window.c',
   'query/aggregate.c', 'query/cte.c', 'query/expression.c', 'query/from.c', 'query/function.c', 'query/group.c',
-  'query/index_terms.c', 'query/level.c', 'query/neighbours.c', 'query/operators.c', 'query/rollup.c',
-  'query/row_comparison.c', 'query/select.c', 'query/setop.c', 'query/subquery.c', 'query/table.c', 'query/window.c',
+  'query/index_terms.c', 'query/level.c', 'query/neighbours.c', 'query/operators.c', 'query/origin.c',
+  'query/rollup.c', 'query/row_comparison.c', 'query/select.c', 'query/selectivity.c', 'query/setop.c',
+  'query/subquery.c', 'query/table.c', 'query/window.c',
   'query/write.c')
 postgres_script = files('pg_minke--0.1.sql')
 postgres_hosts = []

@@ -2,6 +2,7 @@
 #include "translate/postgres/plan/builder.h"
 #include "translate/postgres/query/query.h"
 
+#include <optimizer/optimizer.h>
 #include <optimizer/tlist.h>
 
 typedef struct Cte {
@@ -114,6 +115,9 @@ static Cte *plan_recursion(Builder *builder, const Recursion *recursion)
     builder->recursions = lappend(builder->recursions, cte);
     loop->wtParam = parameter_new(builder, NULL)->paramid;
     plan_wrap(loop, query_build(builder, recursion->seed));
+    if (recursion->last_rows)
+        dxl_set_real(builder->statement->arena, recursion->last_rows, ATTR_Rows,
+                     clamp_row_est(recursive_worktable_factor * loop->plan.plan_rows));
     boundary_enter(builder, &step, NULL);
     loop->plan.righttree = query_build(builder, recursion->step);
     boundary_leave(builder, loop->plan.righttree);

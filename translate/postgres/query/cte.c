@@ -130,8 +130,10 @@ static Rows read_recursion(Level *level, Cte *cte, RangeTblEntry *entry)
     *table = (HostTable){ .entry = entry, .recursion = cte->recursion };
 
     Rows rows = host_table_to_dxl(level, table, InvalidOid, NIL);
-    if (entry->self_reference) /* scans of the last step's rows would share one position */
+    if (entry->self_reference) { /* scans of the last step's rows would share one position */
         dxl_set_flag(level->arena, rows.node, ATTR_IsScannedOnce, true);
+        cte->recursion->last_rows = rows.node;
+    }
     FOR_EACH (Import, import, entry->self_reference ? NIL : cte->imports)
         dxl_add(level->arena, rows.node, cte_import(level, import->owner, import->value, import->model));
     return rows;

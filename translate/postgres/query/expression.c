@@ -33,8 +33,10 @@ const DxlNode *expression_read_condition(Level *level, Node *condition)
     condition = index_terms_add(level, eval_const_expressions(level->statement->root, condition));
     condition = table_replace_indexed(level, condition);
     level->statement->has_volatile_condition |= contain_volatile_functions(condition);
-    return expression_to_dxl(
-        level, IsA(condition, BoolExpr) ? (Node *)canonicalize_qual((Expr *)condition, false) : condition);
+    if (IsA(condition, BoolExpr))
+        condition = (Node *)canonicalize_qual((Expr *)condition, false);
+    level->estimated = selectivity_list_terms(level, condition);
+    return expression_to_dxl(level, condition);
 }
 
 void expression_add_all(Level *level, DxlNode *parent, List *prepared)
@@ -180,6 +182,8 @@ static DxlNode *operator_to_dxl(Level *level, Node *expression)
                             call->opno);
     if (!compares)
         dxl_set_oid(level->arena, element, ATTR_OperatorType, call->opresulttype);
+    else if (list_member_ptr(level->estimated, call))
+        selectivity_state(level, element, call);
     expression_set_input_collation(level, element, call->inputcollid, call->args);
     return element;
 }

@@ -9,40 +9,6 @@
 #include <nodes/supportnodes.h>
 #include <rewrite/rewriteManip.h>
 
-/* An operand in terms of the one table that it reads. */
-typedef struct Origin {
-    Oid table;
-    Node *value; /* its Vars are numbered 1 */
-    int index;   /* of the item that it is read through, in the level's range table */
-} Origin;
-
-/* A column is followed into the subqueries and views that hand it on. */
-static bool find_origin(Level *level, Node *operand, Origin *origin)
-{
-    const Query *query = level->query;
-
-    if (checkExprHasSubLink(operand) ||
-        !bms_get_singleton_member(pull_varnos(level->statement->root, operand), &origin->index))
-        return false;
-    for (int index = origin->index;; index = ((Var *)operand)->varno) {
-        const RangeTblEntry *entry = rt_fetch(index, query->rtable);
-
-        operand = expression_without_relabel(operand);
-        if (entry->rtekind == RTE_RELATION) {
-            origin->table = entry->relid;
-            origin->value = copyObject(operand);
-            ChangeVarNodes(origin->value, index, 1, 0);
-            return true;
-        }
-        if (entry->rtekind != RTE_SUBQUERY || !IsA(operand, Var) || ((Var *)operand)->varattno <= 0)
-            return false;
-        query = entry->subquery;
-        operand = (Node *)get_tle_by_resno(query->targetList, ((Var *)operand)->varattno)->expr;
-        if (!IsA(operand, Var) || ((Var *)operand)->varlevelsup)
-            return false;
-    }
-}
-
 /* As much of the planner's description as support functions read. */
 static IndexOptInfo *describe_index(Relation index, int table)
 {
@@ -90,7 +56,7 @@ bool index_terms_has_key(Level *level, Node *operand)
 {
     Origin origin;
 
-    return find_origin(level, operand, &origin) && list_keys(level, &origin);
+    return origin_find(level, operand, &origin) && list_keys(level, &origin);
 }
 
 static List *bound_rows(Level *level, const RowCompareExpr *test)
@@ -114,7 +80,7 @@ static List *list_implied(Level *level, Node *call)
     FOR_EACH (Node, operand, IsA(call, OpExpr) ? ((OpExpr *)call)->args : ((FuncExpr *)call)->args) {
         Origin origin;
 
-        FOR_EACH (IndexKey, key, find_origin(level, operand, &origin) ? list_keys(level, &origin) : NIL) {
+        FOR_EACH (IndexKey, key, origin_find(level, operand, &origin) ? list_keys(level, &origin) : NIL) {
             SupportRequestIndexCondition request = {
                 .type = T_SupportRequestIndexCondition,
                 .root = level->statement->root,

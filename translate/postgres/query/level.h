@@ -62,6 +62,7 @@ struct Level {
     bool may_read_outer; /* it lies inside a subquery or a lateral item */
     Source *sources;     /* by range table index */
     Column **targets;    /* by resno, once computed */
+    List *estimated;     /* the terms of the condition at hand that get a Selectivity */
     bool has_indexed;    /* some source has such expressions */
     List *ctes;
     List *anchors; /* the ids of the CTE producers that belong here, each after those that it reads */
@@ -158,6 +159,21 @@ DxlNode *aggregate_to_dxl(Level *level, const Aggref *call);
 
 /* write.c */
 Rows write_to_dxl(Level *level);
+
+/* origin.c. An operand in terms of the one table that it reads. */
+typedef struct Origin {
+    Oid table;
+    Node *value;     /* its Vars are numbered 1 */
+    int index;       /* of the item that it is read through, in the level's range table */
+    bool is_guarded; /* by row security or a barrier on the way */
+} Origin;
+
+/* A column is followed into the subqueries and views that hand it on. */
+bool origin_find(Level *level, Node *operand, Origin *origin);
+
+/* selectivity.c. The terms of a condition that PostgreSQL estimates better than the optimizer could. */
+List *selectivity_list_terms(Level *level, Node *condition);
+void selectivity_state(Level *level, DxlNode *element, const OpExpr *call);
 
 /* index_terms.c. Joins to the terms of a folded condition what they imply about the keys of indexes. */
 Node *index_terms_add(Level *level, Node *condition);

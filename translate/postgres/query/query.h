@@ -8,6 +8,7 @@ typedef struct Recursion {
     const char *name;
     const SetOperationStmt *operation;
     const DxlNode *seed, *step; /* Query elements */
+    DxlNode *last_rows;         /* the function by which the step reads them */
 } Recursion;
 
 /* The kind of Param that stands, in the terms, for an operand of that function. No other outlives its

@@ -187,9 +187,12 @@ Rows select_to_dxl(Level *level, Ordering ordering)
     for (int i = list_length(level->anchors); i-- > 0;)
         rows.node = cte_anchor(level->arena, list_nth_int(level->anchors, i), rows.node);
 
-    /* People write OFFSET 0 to get a fence. */
-    if (ordering != ORDER_FINAL && !count &&
-        (is_zero(offset) || (!offset && order && ordering == ORDER_KEPT)))
+    /* People write OFFSET 0 to get a fence. A correlated order needs one, or a join would replace it. */
+    bool keeps_order = !count && !offset && order && ordering == ORDER_KEPT;
+    if (keeps_order && !level->may_read_outer && !statement_is_portable(level->statement)) {
+        rows.node = rows_limit(level->arena, select_order(level, order), NULL, NULL, rows.node);
+        dxl_set_flag(level->arena, rows.node, ATTR_TopLimitUnderDML, true); /* which filters may pass */
+    } else if (keeps_order || (ordering != ORDER_FINAL && !count && is_zero(offset)))
         rows.node = rows_fence(level, select_order(level, order), rows.node);
     else if (count || offset || (order && ordering == ORDER_FINAL))
         rows.node = rows_limit(level->arena, select_order(level, order), count, offset, rows.node);

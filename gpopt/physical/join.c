@@ -118,8 +118,20 @@ static const DistributionGoal *local_goal(const Memo *memo, const Plan *plan, ui
                                                                                                      : goal;
 }
 
-/* A nested loop keeps the order of its outer input, and a merge join has that of its keys. */
-static bool require_order(const Plan *plan, Request *request)
+/* A search for a single outer row gives the order of its index. Each segment would have a row of its own. */
+static bool takes_inner_order(const Memo *memo, const Plan *plan)
+{
+    const Physical *physical = plan->physical;
+    const Order *order = plan->requirement->order;
+
+    return order && physical->join->probes_index && kind_of(plan) == JOIN_INNER &&
+           !memo->opt->settings->can.motions &&
+           bitset_is_subset(order->columns, physical->inputs[1]->needed) &&
+           expr_has_at_most_one_row(&physical->inputs[0]->reference);
+}
+
+/* Any other nested loop keeps the order of its outer input, and a merge join has that of its keys. */
+static bool require_order(const Memo *memo, const Plan *plan, Request *request)
 {
     const Physical *physical = plan->physical;
     const Order *order = plan->requirement->order;
@@ -129,19 +141,36 @@ static bool require_order(const Plan *plan, Request *request)
         return !order || (kind_of(plan) != JOIN_FULL &&
                           order_satisfies(&plan->group->equivalences, physical->join->orders[0], order));
     }
+    if (takes_inner_order(memo, plan)) {
+        request->requirement.order = request->input ? order : NULL;
+        return true;
+    }
     if (!request->input)
         request->requirement.order = order;
     return !order || (physical->op == PLAN_NESTED_LOOP &&
                       bitset_is_subset(order->columns, physical->inputs[0]->needed));
 }
 
-/* Every row that the index finds is a match, and one is enough. */
-static bool stops_at_first_row(const Plan *plan)
+/* The share of this input's rows that the join fetches. */
+static float read_of_input(const Memo *memo, const Plan *plan, uint32_t input)
 {
-    const JoinMethod *method = plan->physical->join;
+    const Physical *physical = plan->physical;
+    const JoinMethod *method = physical->join;
+    JoinKind kind = kind_of(plan);
 
-    return (kind_of(plan) == JOIN_SEMI || kind_of(plan) == JOIN_ANTI) && method->probes_index &&
-           scalar_is_true(method->filter);
+    if (takes_inner_order(memo, plan))
+        return input ? plan->requirement->read : 1;
+    /* Every row that the index finds is a match, and one is enough. */
+    if (input)
+        return (kind == JOIN_SEMI || kind == JOIN_ANTI) && method->probes_index &&
+                       scalar_is_true(method->filter)
+                   ? read_first_rows(physical->inputs[1], 1)
+                   : 1;
+
+    /* How many rows an aggregate's value lets through is a guess, too rough to count on stopping early. */
+    bool drops_rows = kind != JOIN_LEFT || method->swapped;
+    return drops_rows && group_props(physical->inputs[1])->traits & TRAIT_GROUPS ? 1
+                                                                                 : plan->requirement->read;
 }
 
 static bool join_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)
@@ -151,13 +180,9 @@ static bool join_require(Memo *memo, const Plan *plan, uint32_t step, Request *r
     Requirement *requirement = &request->requirement;
 
     request->input = step ? !anchor : anchor;
-    if (!require_order(plan, request))
+    if (!require_order(memo, plan, request))
         return false;
-    /* How many rows an aggregate's value lets through is a guess, too rough to count on stopping early. */
-    if (!request->input && !(group_props(physical->inputs[1])->traits & TRAIT_GROUPS))
-        requirement->read = plan->requirement->read;
-    if (request->input && stops_at_first_row(plan))
-        requirement->read = read_first_rows(physical->inputs[1], 1);
+    requirement->read = read_of_input(memo, plan, request->input);
     if (request->input != join_selecting_input(physical))
         requirement->selections = physical->selections;
     if (request->input && physical->op == PLAN_NESTED_LOOP && !group_is_correlated(physical->inputs[1]))
@@ -189,6 +214,8 @@ static bool join_deliver(Memo *memo, Plan *plan)
         plan->distribution.key_count = 0;
     if (kind == JOIN_FULL || plan->physical->op == PLAN_HASH_JOIN)
         plan->order = NULL;
+    else if (takes_inner_order(memo, plan))
+        plan->order = plan->inputs[1]->order;
     return true;
 }
 

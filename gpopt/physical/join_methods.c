@@ -7,6 +7,9 @@
 /* Keys by which a join may place its rows. Any one would do, and comparing lists of them is quadratic. */
 enum { PLACING_KEY_LIMIT = 32 };
 
+/* Rows that a loop may compare with each of a Limit's few, to spare the sort of them all. */
+static const double SMALL_INNER_ROWS = 10000;
+
 const Scalar *join_condition(Optimizer *opt, PhysicalOperator op, bool swapped, const JoinKey *key)
 {
     SortKey unused;
@@ -119,7 +122,7 @@ static void add_merge_join(Memo *memo, const Member *member, const JoinFacts *fa
     physical_uses(memo, add_join(memo, member, PLAN_MERGE_JOIN, method, NULL), FEATURE_MERGE_JOIN);
 }
 
-static void add_nested_loop(Memo *memo, const Member *member, const JoinFacts *facts, bool swapped)
+static Physical *add_nested_loop(Memo *memo, const Member *member, const JoinFacts *facts, bool swapped)
 {
     static const Feature features[] = {
         [JOIN_INNER] = FEATURE_INNER_NESTED_LOOP,
@@ -130,7 +133,7 @@ static void add_nested_loop(Memo *memo, const Member *member, const JoinFacts *f
     Physical *join = add_join(memo, member, PLAN_NESTED_LOOP, (JoinMethod){ facts, swapped }, NULL);
 
     physical_uses(memo, join, facts->not_in ? FEATURE_NOT_IN_NESTED_LOOP : features[member->expr->join_kind]);
-    join_add_selecting_copy(memo, join);
+    return join;
 }
 
 /* A nested loop that searches an index of its inner table with each outer row. */
@@ -143,7 +146,7 @@ static void add_index_join(Memo *memo, const Member *member, const JoinFacts *fa
     if (join->props.own_traits & (TRAIT_VOLATILE | TRAIT_SUBQUERY) || !rule_is_enabled(opt, RULE_INDEX_JOIN))
         return;
 
-    const Expr *probe = probe_build(opt, member->inputs[!swapped], join->predicate, &method.filter);
+    const Expr *probe = probe_build(opt, member, !swapped, &method.filter);
     if (!probe)
         return;
     rule_note_fired(opt, RULE_INDEX_JOIN);
@@ -153,8 +156,8 @@ static void add_index_join(Memo *memo, const Member *member, const JoinFacts *fa
     join_add_selecting_copy(memo, add_join(memo, member, PLAN_NESTED_LOOP, method, inner));
 }
 
-/* A plain nested loop costs more than a hash join of the same inputs, so it is listed only in place of one.
- */
+/* A plain nested loop costs more than a hash join of the same inputs. So it is listed only in place of one,
+ * or to keep the order of its outer rows for a Limit. */
 void implement_join(Memo *memo, const Member *member)
 {
     const Expr *join = member->expr;
@@ -163,7 +166,7 @@ void implement_join(Memo *memo, const Member *member)
     uint32_t loop_orders = join->join_kind == JOIN_FULL ? 0 : 1 + (join->join_kind == JOIN_INNER && may_swap);
 
     if (join_is_lateral(join)) {
-        add_nested_loop(memo, member, facts, false);
+        join_add_selecting_copy(memo, add_nested_loop(memo, member, facts, false));
         return;
     }
 
@@ -173,7 +176,9 @@ void implement_join(Memo *memo, const Member *member)
     add_merge_join(memo, member, facts);
     for (uint32_t swapped = 0; swapped < loop_orders; swapped++) {
         if (!hashes)
-            add_nested_loop(memo, member, facts, swapped);
+            join_add_selecting_copy(memo, add_nested_loop(memo, member, facts, swapped));
+        else if (!memo->opt->settings->can.motions && member->inputs[!swapped]->rows <= SMALL_INNER_ROWS)
+            add_nested_loop(memo, member, facts, swapped)->for_first_rows = true;
         add_index_join(memo, member, facts, swapped);
     }
 }

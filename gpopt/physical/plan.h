@@ -10,9 +10,10 @@ struct Physical {
     const Member *member;
     Group *const *inputs; /* in the order of the plan's; the member's subqueries are not among them */
     uint32_t input_count;
-    uint32_t penalties; /* how many settings and hints advise against it */
-    Bitset selections;  /* the partition selectors that it runs */
-    bool parallel;      /* parallel workers share its scan, its hash table or its branches */
+    uint32_t penalties;  /* how many settings and hints advise against it */
+    Bitset selections;   /* the partition selectors that it runs */
+    bool parallel;       /* parallel workers share its scan, its hash table or its branches */
+    bool for_first_rows; /* it can win only where a Limit wants an order */
     union {
         const void *detail;
         const struct ScanPath *scan;

@@ -1,5 +1,5 @@
 /* Rewrites that stop reading early. */
-#include "gpopt/physical/index.h"
+#include "gpopt/physical/sorted.h"
 #include "gpopt/rules/rule.h"
 
 /* Calls of min and max in one GroupBy that indexes may answer. Each reads the table anew. */
@@ -35,7 +35,7 @@ static void split_limit(Memo *memo, const Member *member)
 }
 
 /* The order whose first row has the call's value, if the call is min or max and an index has that order. */
-static bool order_of_extremum(Optimizer *opt, const Expr *get, const Scalar *call, SortKey *key)
+static bool order_of_extremum(Optimizer *opt, const Group *input, const Scalar *call, SortKey *key)
 {
     if (call->count != 1 || call->args[0]->kind != SCALAR_COLUMN ||
         !collations_agree(call->collation, call->args[0]->collation))
@@ -49,17 +49,17 @@ static bool order_of_extremum(Optimizer *opt, const Expr *get, const Scalar *cal
     bool greatest = call->op == type->max_aggregate;
     *key =
         (SortKey){ column->column, type->operators[greatest ? CMP_GT : CMP_LT], column->collation, greatest };
-    return key->op && index_sorts_by(opt, get, column->column);
+    return key->op && group_may_come_sorted(opt, input, column->column, false);
 }
 
 /* NULLs are filtered out, since they may come first. */
-static const Expr *first_row(Optimizer *opt, const Expr *get, SortKey key)
+static const Expr *first_row(Optimizer *opt, const Expr *rows, SortKey key)
 {
-    const Scalar *filter =
-        scalar_and2(opt->pool, get->predicate, scalar_is_not_null(opt->pool, column_scalar(opt, key.column)));
+    const Scalar *test = scalar_is_not_null(opt->pool, column_scalar(opt, key.column));
 
-    return build_limit(opt, build_get_where(opt, get, filter), order_intern(opt, &key, 1), build_int8(opt, 1),
-                       build_int8(opt, 0));
+    rows = rows->op == OP_GET ? build_get_where(opt, rows, scalar_and2(opt->pool, rows->predicate, test))
+                              : build_select(opt, rows, test);
+    return build_limit(opt, rows, order_intern(opt, &key, 1), build_int8(opt, 1), build_int8(opt, 0));
 }
 
 /* The GroupBy over the first row in each order, each from its own copy of the table. */
@@ -86,13 +86,14 @@ static const Expr *over_first_rows(Optimizer *opt, const Expr *group_by, const E
         &to_union);
 }
 
-/* A correlated filter becomes part of its scan only in the memo. */
-static const Expr *scan_among(const Group *group)
+/* The group's Get, or else a reference to it. A correlated filter becomes part of its Get only in the memo.
+ */
+static const Expr *rows_of(const Group *group)
 {
     for (uint32_t i = 0; i < group->members.count; i++)
         if (group->members.items[i]->expr->op == OP_GET)
             return group->members.items[i]->expr;
-    return NULL;
+    return &group->reference;
 }
 
 /* min(x) => min(x) over the first row in the order of an index on x, and likewise max, or several of them.
@@ -101,19 +102,22 @@ static void extremum_by_index(Memo *memo, const Member *member)
 {
     Optimizer *opt = memo->opt;
     const Expr *expr = member->expr;
-    const Expr *get = scan_among(member->inputs[0]);
     SortKey keys[EXTREMUM_LIMIT];
 
-    if (!opt->settings->can.ordered_index_scan || !get || member->made_by || expr->columns.count ||
+    if (!opt->settings->can.ordered_index_scan || member->made_by || expr->columns.count ||
         !expr->items.count || expr->items.count > EXTREMUM_LIMIT)
         return;
     for (uint32_t i = 0; i < expr->items.count; i++)
-        if (!order_of_extremum(opt, get, expr->items.items[i].value, &keys[i]))
+        if (!order_of_extremum(opt, member->inputs[0], expr->items.items[i].value, &keys[i]))
             return;
+
+    const Expr *rows = rows_of(member->inputs[0]);
+    if (!expr_is_repeatable(rows))
+        return;
     if (expr->items.count == 1)
-        memo_add(memo, member->group, build_with_input(opt, expr, first_row(opt, get, keys[0])));
-    else if (expr_may_copy(opt, get))
-        memo_add(memo, member->group, over_first_rows(opt, expr, get, keys));
+        memo_add(memo, member->group, build_with_input(opt, expr, first_row(opt, rows, keys[0])));
+    else if (rows->op == OP_GET && expr_may_copy(opt, rows))
+        memo_add(memo, member->group, over_first_rows(opt, expr, rows, keys));
 }
 
 const Rule limit_rewrites[] = {

@@ -67,6 +67,8 @@ static bool is_worth_trying(const Goal *goal, const Physical *physical)
 {
     if (physical->parallel && goal->requirement.distribution->kind != GOAL_SPREAD)
         return false;
+    if (physical->for_first_rows && (!goal->requirement.order || goal->requirement.read == 1))
+        return false;
     return goal->number <= SELECTING_GOAL_LIMIT || bitset_is_empty(physical->selections) ||
            bitset_is_empty(goal->requirement.selections);
 }

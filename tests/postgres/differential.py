@@ -42,7 +42,7 @@ HOST_SETTINGS = ["SET plan_cache_mode = force_generic_plan", "SET work_mem = 64"
 SURPLUS_ROWS = re.compile("more than one row|updates a row of .* more than once")
 # What Minke declines by name, as it may. A failure of the optimizer is not among it.
 REFUSAL = re.compile("correlated volatile CTE|construct that only PostgreSQL can run|"
-                     "volatile CTE with outer references|cannot evaluate HostExpr|"
+                     "volatile CTE with outer references|outer aggregate in a recursive CTE|cannot evaluate HostExpr|"
                      "replicated table whose rows cannot be found|cannot be written in this dialect")
 
 

@@ -24,6 +24,7 @@ foreach host : postgres_hosts
   endif
   benchmark(name, with_minke, env: environment, depends: needs, timeout: 0,
     args: run + [files('workloads.py'), '--repeat', '2'])
+  benchmark(name + '-shop', with_minke, env: environment, depends: needs, timeout: 0, args: run + [files('shop.py')])
   benchmark(name + '-pgbench', with_minke, env: environment, depends: needs, timeout: 0,
     args: run + [files('throughput.py')])
   benchmark(name + '-operators', with_minke, env: environment, depends: needs, timeout: 0,

@@ -143,6 +143,11 @@ class Plans(Fixture):
                     nearest.replace("place", "(TABLE place OFFSET 0) fenced") + " LIMIT 3"):
             self.assertNotIn("place_spot", self.explain(sql))
 
+    def test_a_subquery_bounds_a_search_of_rows_that_are_stored_in_order(self):
+        sql = "SELECT count(*) FROM visit WHERE id > (SELECT DISTINCT parent * 2000 FROM team WHERE parent = 2)"
+        self.assertRegex(self.explain(sql), r"Index Cond: \(id > ")
+        self.assert_as_postgres(sql)
+
     def test_each_row_searches_for_its_neighbours(self):
         earlier = "SELECT id FROM place WHERE name < o.name ORDER BY name DESC LIMIT"
         for sql, search in [

@@ -74,8 +74,25 @@ def compare(session, name, sql, options, data):
         whole = without_limit(sql)
         if in_any_order(run_on_segments(options.segments, session, whole, data)) != in_any_order(session.run(whole)):
             verdict = "ROWS DIFFER ON SEGMENTS"
-    print(f"{name:8}{ours[0]:10.2f}{theirs[0]:10.2f}{ours[1]:10.1f}{theirs[1]:10.1f}  {verdict}", flush=True)
+    print(f"{name:20}{ours[0]:10.2f}{theirs[0]:10.2f}{ours[1]:10.2f}{theirs[1]:10.2f}  {verdict}", flush=True)
     return None if verdict else (ours[0], theirs[0], ours[1], theirs[1])
+
+
+def run_queries(session, title, queries, options, data):
+    """Prints a line for each pair of a name and a query, and returns whether all agree."""
+    session.run(f"SET statement_timeout = '{TIMEOUT_SECONDS}s'")
+    results = []
+    print(f"{title:20}{'planning, ms':>20}{'in all, ms':>20}\n{'':20}" + f"{'Minke':>10}{'stock':>10}" * 2)
+    for name, sql in queries:
+        try:
+            results.append(compare(session, name, sql, options, data))
+        except SqlError as error:
+            print(f"{name:20}{error}", flush=True)
+            results.append(None)
+    times = [result for result in results if result]
+    means = [math.exp(sum(map(math.log, column)) / len(times)) for column in zip(*times)]
+    print(f"{'mean':20}" + "".join(f"{mean:10.2f}" for mean in means) + f"  {len(times)} of {len(results)} agree\n")
+    return all(results)
 
 
 def run_workload(name, options, scratch):
@@ -83,21 +100,9 @@ def run_workload(name, options, scratch):
     session = Session(name)
     has_data = (SHARED / "workloads" / name / "data").exists()
     data = export_tables(session, scratch) if options.segments and has_data else None
-    session.run(f"SET statement_timeout = '{TIMEOUT_SECONDS}s'")
-    results = []
-    print(f"{name:8}{'planning, ms':>20}{'in all, ms':>20}\n{'':8}" + f"{'Minke':>10}{'stock':>10}" * 2)
-    for file in sorted((SHARED / "workloads" / name / "queries").glob("*.sql")):
-        if not re.search(options.only, file.stem):
-            continue
-        try:
-            results.append(compare(session, file.stem, file.read_text(), options, data))
-        except SqlError as error:
-            print(f"{file.stem:8}{error}", flush=True)
-            results.append(None)
-    times = [result for result in results if result]
-    means = [math.exp(sum(map(math.log, column)) / len(times)) for column in zip(*times)]
-    print(f"{'mean':8}" + "".join(f"{mean:10.2f}" for mean in means) + f"  {len(times)} of {len(results)} agree\n")
-    return all(results)
+    files = sorted((SHARED / "workloads" / name / "queries").glob("*.sql"))
+    queries = [(file.stem, file.read_text()) for file in files if re.search(options.only, file.stem)]
+    return run_queries(session, name, queries, options, data)
 
 
 def main():

@@ -24,14 +24,16 @@ static bool has_only_constant_subqueries(Optimizer *opt, const Scalar *scalar)
     return true;
 }
 
-/* A range may well keep most rows. That does no harm only if the index reads them in the order of their storage. */
+/* A range may well keep most rows. That does no harm only if the index reads them in the order of their
+ * storage. */
 static bool is_worth_searching(Optimizer *opt, const Expr *get, ColId key, Comparison comparison)
 {
     Stats *table = index_leads_with(opt, get, key) ? table_estimate(opt, get) : NULL;
 
     return table && stats_rows(table) >= SEARCHED_ROWS &&
            stats_distinct(table, bitset_of(opt->arena, key)) >= SEARCHED_VALUES &&
-           (comparison == CMP_EQ || stats_is_clustered(opt->catalog, get->table->relation, opt->columns.items[key].place));
+           (comparison == CMP_EQ ||
+            stats_is_clustered(opt->catalog, get->table->relation, opt->columns.items[key].place));
 }
 
 /* No index condition may hold a subquery, so its value becomes a row that searches the index by a join:
@@ -48,7 +50,8 @@ static const Expr *search_by_subquery(Optimizer *opt, const Expr *get, const Sca
     const Scalar *operands[] = { conjunct->args[0], conjunct->args[1] };
     uint32_t side = bitset_is_empty(operands[0]->columns) ? 0 : 1;
     ColId key = operand_column(operands[!side]);
-    if (key == NO_COLUMN || !bitset_is_empty(operands[side]->columns) || !is_worth_searching(opt, get, key, conjunct->comparison))
+    if (key == NO_COLUMN || !bitset_is_empty(operands[side]->columns) ||
+        !is_worth_searching(opt, get, key, conjunct->comparison))
         return NULL;
 
     const Expr *row = build_expr(opt, &(Expr){ .op = OP_VALUES, .row_count = 1 });

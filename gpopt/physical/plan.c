@@ -100,7 +100,7 @@ bool request_together(Memo *memo, const Plan *plan, ColList keys, bool per_segme
 
 float read_first_rows(const Group *group, double count)
 {
-    double read = EARLY_STOP_CAUTION * count / group->rows;
+    double read = (group_is_correlated(group) ? 1 : EARLY_STOP_CAUTION) * count / group->rows;
 
     return read < 0.5 ? (float)read : 1;
 }

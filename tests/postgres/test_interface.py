@@ -110,7 +110,8 @@ class Minidumps(Fixture):
         with tempfile.TemporaryDirectory() as scratch:
             data = export_tables(self.session, Path(scratch) / "data")
             for rest in ("GROUP BY ROLLUP (1, 2)", "GROUP BY 1, ROLLUP (2) HAVING count(*) > 50",
-                         "WHERE minutes < -5 GROUP BY ROLLUP (1, 2)", "GROUP BY ROLLUP (1, 2) ORDER BY 1, 2, 3 LIMIT 9"):
+                         "WHERE minutes < -5 GROUP BY ROLLUP (1, 2)",
+                         "GROUP BY ROLLUP (1, 2) ORDER BY 1, 2, 3 LIMIT 9"):
                 sql = f"SELECT {columns} {rest}"
                 with self.subTest(rest):
                     self.assertIn("Rollup", self.command("explain", sql, dialect="postgres"))

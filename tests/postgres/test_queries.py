@@ -144,6 +144,7 @@ class Plans(Fixture):
             self.assertNotIn("place_spot", self.explain(sql))
 
     def test_a_subquery_bounds_a_search_of_rows_that_are_stored_in_order(self):
+        self.sql("CREATE INDEX ON visit (id)")
         sql = "SELECT count(*) FROM visit WHERE id > (SELECT DISTINCT parent * 2000 FROM team WHERE parent = 2)"
         self.assertRegex(self.explain(sql), r"Index Cond: \(id > ")
         self.assert_as_postgres(sql)

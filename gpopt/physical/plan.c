@@ -6,7 +6,7 @@
 
 /* What stops early is planned to read this many times the share of its input that it expects to. The rows
  * that a filter passes are seldom spread evenly, and a plan that counts on stopping early is slow when it
- * cannot. */
+ * cannot. Over the many runs of a correlated one, luck evens out. */
 static const double EARLY_STOP_CAUTION = 4;
 
 static const struct {

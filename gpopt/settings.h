@@ -80,6 +80,7 @@ typedef struct Capabilities {
     bool incremental_sort;
     bool merge_append;     /* the sorted leaves of a scan, or branches of a union, can be merged */
     bool aggregate_filter; /* FILTER on an aggregate call */
+    bool run_condition;    /* a Window can skip the rest of a partition */
 } Capabilities;
 
 /* Parallel query, for a host without motions. */

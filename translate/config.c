@@ -114,6 +114,7 @@ Settings config_defaults(Dialect dialect)
                  .incremental_sort = !greenplum,
                  .merge_append = !greenplum,
                  .aggregate_filter = !greenplum,
+                 .run_condition = !greenplum,
                  .index_only_scan = dialect >= DIALECT_GP6,
                  .ordered_index_scan = dialect >= DIALECT_GP7,
                  .ordered_list_search = !greenplum,

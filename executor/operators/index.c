@@ -20,7 +20,8 @@ struct IndexSearch {
     VECTOR(KeyBound) bounds;
     const CompiledScalar *condition;
     bool partial;
-    const CompiledScalar *coverage; /* of a partial index, outside the default partitions */
+    const CompiledScalar *coverage;  /* of a partial index, outside the default partitions */
+    const CompiledScalar *predicate; /* that its rows pass, or NULL */
     bool ordered, backward;
 };
 
@@ -89,7 +90,10 @@ static Positions sorted_positions(ScanCursor *self, const IndexSearch *search)
             cursor_raise(&self->cursor, ERROR_INTERNAL,
                          "the partial index \"%s\" does not cover partition \"%s\"", search->index->name,
                          self->table->layout->leaves[self->leaf]->name);
-        vector_push(arena, &leaf->positions, i);
+        if (search->predicate)
+            scan_visit(self, self->fragment.items[i]);
+        if (cursor_passes(&self->cursor, search->predicate))
+            vector_push(arena, &leaf->positions, i);
     }
     if (leaf->positions.count > 1)
         g_qsort_with_data(leaf->positions.items, (int)leaf->positions.count, sizeof(uint32_t),
@@ -257,6 +261,7 @@ static void probe_build(Builder *builder, Scan *scan, ScanColumns *columns, cons
     if (search->partial)
         search->coverage =
             scan_read_constraint(builder, scan, columns, scan->relation, index->partition_constraint);
+    search->predicate = scan_read_constraint(builder, scan, columns, scan->relation, index->predicate);
 
     bool *reads = builder_use_table(builder, scan->relation)->reads;
     for (uint32_t i = 0; i < search->order.count; i++)

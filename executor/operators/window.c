@@ -46,6 +46,7 @@ typedef struct Window {
     Ordering partitioning;
     Frame frame;
     VECTOR(WindowFunction) functions;
+    const CompiledScalar *run_condition; /* or NULL */
     bool has_aggregate;
 } Window;
 
@@ -235,7 +236,7 @@ static void window_start(Cursor *cursor)
     self->row = self->partition.rows.count = 0;
 }
 
-static bool window_next(Cursor *cursor)
+static bool compute_row(Cursor *cursor)
 {
     WindowCursor *self = (WindowCursor *)cursor;
     const Window *plan = plan_of(self);
@@ -251,6 +252,18 @@ static bool window_next(Cursor *cursor)
         cursor->slots[plan->functions.items[i].result.slot] = function_value(self, i, span);
     self->row++;
     return true;
+}
+
+static bool window_next(Cursor *cursor)
+{
+    WindowCursor *self = (WindowCursor *)cursor;
+
+    while (compute_row(cursor)) {
+        if (cursor_passes(cursor, plan_of(self)->run_condition))
+            return true;
+        self->row = self->partition.rows.count;
+    }
+    return false;
 }
 
 static WindowKind find_kind(Builder *builder, const Window *plan, const Scalar *scalar)
@@ -315,7 +328,12 @@ Operator *window_build(Builder *builder, const DxlNode *node)
     plan->partitioning =
         builder_grouping(builder, input.columns, node, dxl_ints(node, ATTR_PartitionColumns));
     plan->frame = frame_build(builder, &input, dxl_find(keys, DXL_WindowKey));
-    operator_finish_replacing(builder, &plan->op, &input, replace_function,
-                              &(FunctionFinder){ builder, plan });
+
+    FunctionFinder finder = { builder, plan };
+    const Scalar *run_condition = builder_read_all(builder, &input, dxl_find(node, DXL_RunCondition));
+    if (run_condition)
+        plan->run_condition =
+            builder_compile(builder, scalar_rewrite(builder->pool, run_condition, replace_function, &finder));
+    operator_finish_replacing(builder, &plan->op, &input, replace_function, &finder);
     return &plan->op;
 }

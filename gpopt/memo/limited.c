@@ -1,4 +1,5 @@
-/* Tells a MultiJoin that a Limit reads only its first rows, and in which order. */
+/* Tells a MultiJoin that a Limit, or a Window that stops early, reads only its first rows, and in which
+ * order. */
 #include "gpopt/memo/memo.h"
 
 ColId member_source_column(const Member *member, uint32_t input, ColId column)
@@ -35,7 +36,9 @@ static void announce(Optimizer *opt, Group *group, ColId column)
 void memo_announce_limit(Memo *memo, const Member *limit)
 {
     const Expr *expr = limit->expr;
+    bool stops = expr->op == OP_WINDOW ? expr->predicate && !expr->columns.count
+                                       : limit_bound(expr->args.items[0], INT64_MAX) != INT64_MAX;
 
-    if (!memo->opt->settings->can.motions && limit_bound(expr->args.items[0], INT64_MAX) != INT64_MAX)
+    if (!memo->opt->settings->can.motions && stops)
         announce(memo->opt, limit->inputs[0], expr->order ? expr->order->keys[0].column : NO_COLUMN);
 }

@@ -93,7 +93,7 @@ static void add_member(Memo *memo, Group *group, Member model, uint32_t hash)
     member->group = group;
     vector_push(memo->opt->arena, &group->members, member);
     hash_set_add(memo->opt->arena, &memo->members, hash, member);
-    if (member->expr->op == OP_LIMIT)
+    if (member->expr->op == OP_LIMIT || member->expr->op == OP_WINDOW)
         memo_announce_limit(memo, member);
 }
 

@@ -111,5 +111,5 @@ bool group_can_select(const Group *group, const Expr *get);
 
 /* The column that an input of the member's operator gives for this output, or NO_COLUMN. */
 ColId member_source_column(const Member *member, uint32_t input, ColId column);
-/* Sets `is_limited` for the MultiJoins whose rows stream to this Limit. */
+/* Sets `is_limited` for the MultiJoins whose rows stream to this Limit, or to a Window that stops early. */
 void memo_announce_limit(Memo *memo, const Member *limit);

@@ -2,7 +2,6 @@
 #include "gpopt/algebra/keys.h"
 #include "gpopt/normalize/passes.h"
 #include "naucrates/scalar/logic.h"
-#include "naucrates/scalar/ranges.h"
 
 static bool is_distinct(const Expr *expr)
 {
@@ -95,33 +94,6 @@ static const Expr *drop_redundant_limit(Optimizer *opt, const Expr *limit)
     return expr_has_at_most_one_row(expr_input(limit, 0)) ? expr_input(limit, 0) : NULL;
 }
 
-/* A constant that the filter keeps the column at or below, or -1. */
-static int64_t upper_bound(Optimizer *opt, const Scalar *predicate, ColId column)
-{
-    ValueSet values = scalar_ranges(opt->pool, predicate, column_scalar(opt, column), RANGES_TRUE).values;
-    const SqlValue *high = values.count ? &values.ranges[values.count - 1].high.value : NULL;
-
-    return high && high->kind == DATUM_INTEGER ? high->integer : -1;
-}
-
-/* row_number() OVER (ORDER BY x) <= n => the same over the first n rows, on a single node. Any other
- * function, or a PARTITION BY, needs the later rows too. */
-static const Expr *limit_numbered_rows(Optimizer *opt, const Expr *select)
-{
-    const Expr *window = expr_input(select, 0);
-
-    if (opt->settings->can.motions || window->op != OP_WINDOW || window->columns.count ||
-        window->items.count != 1 || window->items.items[0].value->op != opt->settings->row_number_function)
-        return NULL;
-
-    const Expr *input = expr_input(window, 0);
-    int64_t count = upper_bound(opt, select->predicate, window->items.items[0].column);
-    if (count < 1 || input->op == OP_LIMIT || expr_has_at_most_one_row(input) || expr_is_correlated(input))
-        return NULL;
-    input = build_limit(opt, input, window->order, build_int8(opt, count), build_int8(opt, 0));
-    return build_with_input(opt, select, build_with_input(opt, window, input));
-}
-
 static const Scalar *simplify_item(Optimizer *opt, const Scalar *value, void *not_null)
 {
     return scalar_simplify(opt->pool, value, *(ColSet *)not_null);
@@ -203,6 +175,7 @@ const NormalizeRule local_rules[] = {
     { "drop_join_with_unit", OP_JOIN, drop_join_with_unit },
     { "drop_redundant_limit", OP_LIMIT, drop_redundant_limit },
     { "limit_numbered_rows", OP_SELECT, limit_numbered_rows },
+    { "stop_window_early", OP_SELECT, stop_window_early },
     { "fold_projection", OP_PROJECT, fold_projection },
     { "merge_projections", OP_PROJECT, merge_projections },
     { "flatten_union", OP_UNION_ALL, flatten_union },

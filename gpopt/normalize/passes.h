@@ -39,6 +39,10 @@ typedef struct NormalizeRule {
 
 extern const NormalizeRule local_rules[]; /* ends with a zeroed entry */
 
+/* Those of them that are in rankings.c. */
+const Expr *limit_numbered_rows(Optimizer *opt, const Expr *select);
+const Expr *stop_window_early(Optimizer *opt, const Expr *select);
+
 /* Steps within passes that have names of their own. The first is also a pass. */
 #define PASS_LIFT "lift_fallible_columns"
 #define RULE_INFER_PREDICATES "infer_predicates"

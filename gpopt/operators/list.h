@@ -21,7 +21,8 @@
     X(GROUP_BY, "GroupBy", group_by)                                                                \
     /* `items` per set of the first of the keys `args`; the sizes of those sets are in `element` */ \
     X(ROLLUP, "Rollup", rollup)                                                                     \
-    /* `items` over partition `columns`, `order` and `frame` with offsets `args` */                 \
+    /* `items` over partition `columns`, `order` and `frame` with offsets `args`; */                \
+    /* each partition ends where `predicate`, if any, fails: it bounds some of their calls */       \
     X(WINDOW, "Window", window)                                                                     \
     /* args[0] rows after args[1], in `order`; a NULL constant is no bound */                       \
     X(LIMIT, "Limit", limit)                                                                        \

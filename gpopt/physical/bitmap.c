@@ -1,4 +1,5 @@
 /* Combines index searches with AND and OR. */
+#include "gpopt/physical/index_predicate.h"
 #include "gpopt/physical/scan.h"
 #include "gpopt/rules/hints.h"
 
@@ -25,15 +26,22 @@ ScalarList conjuncts_without(Optimizer *opt, ScalarList conjuncts, ScalarList re
 const Bitmap *bitmap_of_search(Optimizer *opt, const ScanFacts *facts, IndexSearch search)
 {
     Bitmap *bitmap = ARENA_NEW(opt->arena, Bitmap);
+    ScalarList implied = conjuncts_without(opt, search.implied, search.conjuncts);
 
     bitmap->search = search;
     bitmap->condition = build_and(opt, search.conditions);
+    if (implied.count)
+        bitmap->condition = scalar_and2(opt->pool, bitmap->condition, build_and(opt, implied));
     bitmap->decided = search.conjuncts;
+    for (uint32_t i = 0; i < implied.count; i++)
+        vector_push(opt->arena, &bitmap->decided, implied.items[i]);
     bitmap->probes = search.probes;
-    bitmap->selectivity = stats_selectivity(facts->stored, build_and(opt, search.conjuncts));
+    bitmap->selectivity =
+        index_selectivity(opt, facts->get, facts->stored, search.index, build_and(opt, search.conjuncts));
     bitmap->visited = search.bounding.count == search.conjuncts.count
                           ? bitmap->selectivity
-                          : stats_selectivity(facts->stored, build_and(opt, search.bounding));
+                          : index_selectivity(opt, facts->get, facts->stored, search.index,
+                                              build_and(opt, search.bounding));
     return bitmap;
 }
 
@@ -122,11 +130,13 @@ static const Bitmap *find_single(Memo *memo, const ScanFacts *facts, ScalarList 
     const Bitmap *best = NULL;
 
     for (uint32_t number = 0; number < facts->get->table->relation->indexes.count; number++) {
-        const MdIndex *index = index_of_scan(opt, facts->get, number, facts->partial_index);
+        const MdIndex *index = index_of_search(opt, facts->get, number, facts->partial_index, conjuncts);
         IndexSearch search = index && hints_allow_index(opt, facts->get, index)
                                  ? index_match(opt, facts->get, index, conjuncts, true)
                                  : (IndexSearch){ 0 };
-        const Bitmap *bitmap = search.conditions.count ? bitmap_of_search(opt, facts, search) : NULL;
+        bool filters = search.index && index_filters_alone(index) && (first || search.implied.count);
+        const Bitmap *bitmap =
+            search.conditions.count || filters ? bitmap_of_search(opt, facts, search) : NULL;
 
         if (bitmap && is_of_use(facts, bitmap, first))
             best = cheaper(memo, facts, best, bitmap);

@@ -1,6 +1,7 @@
 #include "gpopt/physical/index.h"
 
 #include "gpopt/algebra/build.h"
+#include "gpopt/physical/index_predicate.h"
 #include "gpopt/rules/rule.h"
 
 /* The length that is assumed for an array that is not spelled out. */
@@ -11,22 +12,32 @@ bool index_can_be_partial(const Optimizer *opt)
     return !opt->settings->can.listed_partitions && rule_is_enabled(opt, RULE_PARTIAL_INDEXES);
 }
 
-const MdIndex *index_of_scan(Optimizer *opt, const Expr *get, uint32_t number, const MdIndex *partial)
+const MdIndex *index_of_search(Optimizer *opt, const Expr *get, uint32_t number, const MdIndex *partial,
+                               ScalarList conjuncts)
 {
     const MdRelation *relation = get->table->relation;
     const MdIndex *index = md_relation_index(opt->catalog, relation, number);
 
-    return index && (!relation->index_is_partial[number] || index == partial) ? index : NULL;
+    if (!index || (relation->index_is_partial[number] && index != partial))
+        return NULL;
+    return index_holds_rows(opt, get, number, index, conjuncts) ? index : NULL;
+}
+
+const MdIndex *index_of_scan(Optimizer *opt, const Expr *get, uint32_t number, const MdIndex *partial)
+{
+    return index_of_search(opt, get, number, partial, (ScalarList){ 0 });
 }
 
 /* One that serves the whole scan or a part of it. */
-static const MdIndex *index_of_any_part(Optimizer *opt, const Expr *get, uint32_t number)
+static const MdIndex *index_of_any_part(Optimizer *opt, const Expr *get, uint32_t number,
+                                        ScalarList conjuncts)
 {
     const MdRelation *relation = get->table->relation;
+    const MdIndex *partial = relation->index_is_partial[number] && index_can_be_partial(opt)
+                                 ? md_relation_index(opt->catalog, relation, number)
+                                 : NULL;
 
-    return relation->index_is_partial[number] && index_can_be_partial(opt)
-               ? md_relation_index(opt->catalog, relation, number)
-               : index_of_scan(opt, get, number, NULL);
+    return index_of_search(opt, get, number, partial, conjuncts);
 }
 
 const Scalar *index_key_column(const Expr *get, const MdIndex *index, uint32_t key)
@@ -107,7 +118,8 @@ static double list_length(const Scalar *array)
 IndexSearch index_match(Optimizer *opt, const Expr *get, const MdIndex *index, ScalarList conjuncts,
                         bool for_bitmap)
 {
-    IndexSearch search = { index, .probes = 1 };
+    IndexSearch search = { index, .implied = index_implied_conjuncts(opt, get, index, conjuncts),
+                           .probes = 1 };
     bool narrows = true; /* a sorted index is narrowed only by keys that follow equalities */
 
     for (uint32_t key = 0; key < index->key_columns.count; key++) {
@@ -151,7 +163,7 @@ bool index_serves_join(Optimizer *opt, const Expr *get, const Scalar *predicate)
         if (terms.items[i]->kind == SCALAR_AND)
             conjuncts_add(opt, &terms, terms.items[i]);
     for (uint32_t number = 0; number < index_count; number++) {
-        const MdIndex *index = index_of_any_part(opt, get, number);
+        const MdIndex *index = index_of_any_part(opt, get, number, conjuncts);
 
         if (index && index_match(opt, get, index, terms, true).conditions.count)
             return true;
@@ -159,10 +171,20 @@ bool index_serves_join(Optimizer *opt, const Expr *get, const Scalar *predicate)
     return false;
 }
 
+/* Neither a lookup nor an extremum misses the rows where the column is NULL. */
+static const MdIndex *index_for_values(Optimizer *opt, const Expr *get, uint32_t number, ColId column)
+{
+    const MdIndex *index = md_relation_index(opt->catalog, get->table->relation, number);
+    const Scalar *has_value =
+        index && index->predicate ? scalar_is_not_null(opt->pool, column_scalar(opt, column)) : NULL;
+
+    return index_of_any_part(opt, get, number, (ScalarList){ &has_value, has_value != NULL });
+}
+
 bool index_leads_with(Optimizer *opt, const Expr *get, ColId column)
 {
     for (uint32_t number = 0; number < get->table->relation->indexes.count; number++) {
-        const MdIndex *index = index_of_any_part(opt, get, number);
+        const MdIndex *index = index_for_values(opt, get, number, column);
 
         if (index && index->kind != INDEX_BRIN && index->key_columns.count &&
             index_key_column(get, index, 0) == column_scalar(opt, column))
@@ -174,7 +196,9 @@ bool index_leads_with(Optimizer *opt, const Expr *get, ColId column)
 bool index_sorts_by(Optimizer *opt, const Expr *get, ColId column)
 {
     for (uint32_t number = 0; number < get->table->relation->indexes.count; number++) {
-        const MdIndex *index = index_of_scan(opt, get, number, NULL);
+        const MdIndex *index = get->table->relation->index_is_partial[number]
+                                   ? NULL
+                                   : index_for_values(opt, get, number, column);
 
         for (uint32_t key = 0; index && index->can_order && key < index->key_columns.count; key++)
             if (index_key_column(get, index, key) == column_scalar(opt, column))

@@ -10,6 +10,7 @@ typedef struct IndexSearch {
     ScalarList conditions; /* in the order of its keys, each with the key on the left */
     ScalarList conjuncts;  /* the same, as the filter has them */
     ScalarList bounding;   /* those that narrow the part of the index that is read */
+    ScalarList implied;    /* those that the index's predicate makes true */
     uint32_t pinned_keys;  /* how many leading keys have one value */
     bool has_list;         /* some key is compared with an array */
     double probes;
@@ -23,8 +24,17 @@ static inline PartitionedScan scan_of_table(const Table *table)
 /* Can a scan leave the partitions that lack an index to another one? */
 bool index_can_be_partial(const Optimizer *opt);
 /* The table's index of this number, or NULL unless all the partitions that the scan reads have it. They are
- * known to have `partial`, which may be NULL. */
+ * known to have `partial`, which may be NULL. It must hold all the rows that pass the filter. */
 const MdIndex *index_of_scan(Optimizer *opt, const Expr *get, uint32_t number, const MdIndex *partial);
+/* The same, for only those rows that also pass the conjuncts. */
+const MdIndex *index_of_search(Optimizer *opt, const Expr *get, uint32_t number, const MdIndex *partial,
+                               ScalarList conjuncts);
+
+/* Is reading all of it a way to filter the table? */
+static inline bool index_filters_alone(const MdIndex *index)
+{
+    return index->predicate && index->kind == INDEX_BTREE;
+}
 
 /* NULL where the scan has no such column. */
 const Scalar *index_key_column(const Expr *get, const MdIndex *index, uint32_t key);

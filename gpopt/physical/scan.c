@@ -97,10 +97,17 @@ static void list_index_scans(Memo *memo, const Member *member, const ScanFacts *
     Optimizer *opt = memo->opt;
     const Expr *get = facts->get;
     IndexSearch search = index_match(opt, get, index, facts->conjuncts, false);
-    bool covering =
-        opt->settings->can.index_only_scan && (!facts->leaf_count || opt->settings->can.listed_partitions) &&
-        index_returns(get, index, bitset_union(opt->arena, member->group->needed, get->props.reads));
-    bool useful_alone = opt->settings->can.ordered_index_scan && can_give_order(opt, facts, index);
+    /* A row that is to be written is tested anew if it has changed meanwhile, and then it is not the index's.
+     */
+    ScalarList tested = search.implied.count && !get->table->is_scanned_once
+                            ? conjuncts_without(opt, facts->conjuncts, search.implied)
+                            : facts->conjuncts;
+    ColSet read = search.implied.count ? build_and(opt, tested)->columns : get->props.reads;
+    bool covering = opt->settings->can.index_only_scan &&
+                    (!facts->leaf_count || opt->settings->can.listed_partitions) &&
+                    index_returns(get, index, bitset_union(opt->arena, member->group->needed, read));
+    bool useful_alone = opt->settings->can.ordered_index_scan &&
+                        (can_give_order(opt, facts, index) || index_filters_alone(index));
 
     if (get->probed ? !bitset_overlaps(build_and(opt, search.conjuncts)->columns, get->props.outer)
                     : !search.conditions.count && !useful_alone)
@@ -109,8 +116,8 @@ static void list_index_scans(Memo *memo, const Member *member, const ScanFacts *
     /* A GiST index may return rows that do not match. */
     ScanPath path = { PLAN_INDEX_SCAN, facts, bitmap_of_search(opt, facts, search),
                       .filter = index->kind == INDEX_GIST
-                                    ? facts->conjuncts
-                                    : conjuncts_without(opt, facts->conjuncts, search.conjuncts) };
+                                    ? tested
+                                    : conjuncts_without(opt, tested, search.conjuncts) };
     vector_push(opt->arena, paths, path);
     path.op = PLAN_INDEX_ONLY_SCAN;
     if (covering)

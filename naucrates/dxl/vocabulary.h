@@ -139,6 +139,7 @@ typedef enum DxlKind {
     X(IsExplicit, FLAG)                            \
     X(IsFixedLength, FLAG)                         \
     X(IsHashable, FLAG)                            \
+    X(IsImplied, FLAG)                             \
     X(IsInsert, FLAG)                              \
     X(IsLeakproof, FLAG)                           \
     X(IsMergeJoinable, FLAG)                       \
@@ -372,7 +373,8 @@ typedef enum DxlKind {
     X(CTASOptions, PART, (), LIST(ANY(CTASOption))) \
     X(CTASOption, PART, (ATTR_Name), EMPTY) \
     X(Index, METADATA, (ATTR_Mdid, ATTR_Name, ATTR_KeyColumns), SET(MAYBE(Opfamilies), \
-      MAYBE(PartConstraint), ANY(Partitions))) \
+      MAYBE(PartConstraint), MAYBE(IndexPredicate), ANY(Partitions))) \
+    X(IndexPredicate, PART, (), LIST(MAYBE(SCALAR))) \
     X(Opfamilies, PART, (), LIST(ANY(Opfamily))) \
     X(Opfamily, PART, (ATTR_Mdid), EMPTY) \
     X(GPDBTrigger, METADATA, (ATTR_Mdid, ATTR_Name), EMPTY) \
@@ -587,7 +589,8 @@ typedef enum DxlKind {
       LIST(ONE(Properties), ONE(GroupingColumns), ONE(ProjList), ONE(Filter), ONE(PHYSICAL))) \
     X(Rollup, PHYSICAL, (ATTR_SetSizes), \
       LIST(ONE(Properties), ONE(GroupingColumns), ONE(ProjList), ONE(Filter), ONE(PHYSICAL))) \
-    X(Window, PHYSICAL, (), LIST(FILTERS, ONE(PHYSICAL), ONE(WindowKeyList))) \
+    X(Window, PHYSICAL, (), LIST(FILTERS, ONE(PHYSICAL), ONE(WindowKeyList), MAYBE(RunCondition))) \
+    X(RunCondition, PART, (), LIST(ONE(SCALAR))) \
     X(WindowKeyList, PART, (), LIST(ANY(WindowKey))) \
     X(WindowKey, PART, (), LIST(ONE(SortingColumnList), MAYBE(WindowFrame))) \
     X(Sort, PHYSICAL, (), \

@@ -117,6 +117,7 @@ typedef struct MdRelation {
     const DxlNode *partition_constraint; /* the PartConstraint element, or NULL */
     MdidList indexes;
     const bool *index_is_partial; /* per index: it covers only some partitions, which are not listed */
+    const bool *index_is_implied; /* per index: the host knows that the query wants no row that it lacks */
     MdidList checks, triggers;
     const DxlNode *node;
 } MdRelation;
@@ -134,6 +135,7 @@ typedef struct MdIndex {
     bool can_order;
     const bool *descending, *nulls_first; /* per key */
     const DxlNode *partition_constraint;  /* or NULL */
+    const DxlNode *predicate;             /* the IndexPredicate element, or NULL when it holds every row */
     const DxlNode *node;
 } MdIndex;
 

@@ -208,10 +208,15 @@ const void *md_decode_relation(Arena *arena, Catalog *catalog, const DxlNode *no
     relation->indexes = read_mdids(arena, node, DXL_IndexInfoList);
 
     bool *partial = ARENA_ARRAY(arena, bool, relation->indexes.count);
-    for (uint32_t i = 0; i < relation->indexes.count; i++)
-        partial[i] = dxl_flag(dxl_child(dxl_find(node, DXL_IndexInfoList), i), ATTR_IsPartial) &&
-                     !dxl_find(node, DXL_Partitions);
+    bool *implied = ARENA_ARRAY(arena, bool, relation->indexes.count);
+    for (uint32_t i = 0; i < relation->indexes.count; i++) {
+        const DxlNode *info = dxl_child(dxl_find(node, DXL_IndexInfoList), i);
+
+        partial[i] = dxl_flag(info, ATTR_IsPartial) && !dxl_find(node, DXL_Partitions);
+        implied[i] = dxl_flag(info, ATTR_IsImplied);
+    }
     relation->index_is_partial = partial;
+    relation->index_is_implied = implied;
     return relation;
 }
 
@@ -246,6 +251,7 @@ const void *md_decode_index(Arena *arena, Catalog *catalog, const DxlNode *node)
         .key_columns = dxl_ints(node, ATTR_KeyColumns),
         .returnable_columns = dxl_ints(node, ATTR_ReturnableColumns),
         .partition_constraint = dxl_find(node, DXL_PartConstraint),
+        .predicate = dxl_find(node, DXL_IndexPredicate),
         .node = node,
     };
 

@@ -136,8 +136,10 @@ class Table:
                     for place in places]
         bounds = element("PartConstraint", tokens.enclosed(lambda: self.predicate(tokens)),
                          DefaultPartition=[0] * bool(tokens.take("or default"))) if tokens.take("where") else ""
+        held = tokens.enclosed(lambda: self.predicate(tokens)) if tokens.take("holding") else ""
         self.add_object("IndexInfoList", "IndexInfo", identity, element(
-            "Index", element("Opfamilies", *families), bounds, Mdid=identity, Name=name, IndexType=kind,
+            "Index", element("Opfamilies", *families), bounds, held and element("IndexPredicate", held),
+            Mdid=identity, Name=name, IndexType=kind,
             IndexItemType=mdid(2283), KeyColumns=places, SortDirection=directions), IsPartial=bool(bounds))
 
     def read_leaf(self, key, kind):

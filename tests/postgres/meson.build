@@ -10,8 +10,8 @@ foreach host : postgres_hosts
   needs = [minke, host['module']]
 
   test(name, with_minke, env: environment, depends: needs, workdir: meson.current_source_dir(), timeout: 300,
-    args: run + ['-m', 'unittest', 'test_estimates', 'test_interface', 'test_merges', 'test_partitionwise',
-      'test_queries', 'test_safety', 'test_sieves', 'test_transcript', 'test_writes'])
+    args: run + ['-m', 'unittest', 'test_estimates', 'test_interface', 'test_merges', 'test_partial_indexes',
+      'test_partitionwise', 'test_queries', 'test_rankings', 'test_safety', 'test_sieves', 'test_transcript', 'test_writes'])
   test(name + '-hooks', with_minke, env: environment + {'EARLIER_LIBRARY': 'pg_stat_statements'}, depends: needs,
     workdir: meson.current_source_dir(), timeout: 300, args: run + ['-m', 'unittest', 'test_hooks'])
   test(name + '-shared', with_minke, env: environment, depends: needs, workdir: meson.current_source_dir(),

@@ -20,6 +20,7 @@ EXTRA_COLUMNS = {"c": "int", "n": "numeric", "s": "text", "d": "date", "f": "boo
                  "m": "timestamp", "p": "bpchar"}
 CLAIMS = ["stadistinct = 6", "stadistinct = 200, stakind1 = 0, stakind2 = 0"]  # the second has no common values
 METHODS = ["RANGE", "RANGE", "LIST", "LIST", "HASH"]
+INDEX_PREDICATES = ["{0} > 2", "{0} = 1", "{0} IS NULL", "{0} IN (0, 2, 4)", "({0} < 2 OR {0} IS NULL)", "{0} % 2 = 0"]
 TABLE_COUNT = 6
 ROW_COUNTS = [0, 1, 3, 5, 6, 7, 8, 8, 8, 9, 9, 10, 10, 10, 12, 14, 20]
 
@@ -70,6 +71,9 @@ class RandomSchema:
         self.fill(table, floor)
         for _ in range(dice.choice([0, 0, 1, 1, 2])):
             self.statements.append(f"CREATE INDEX ON {name} {self.index(columns)}")
+        for predicate in dice.sample(INDEX_PREDICATES, dice.choice([0, 0, 2, 4])):
+            keys = dice.choice(["(a)", "(a)", "(b, a)", "USING hash (a)"])
+            self.statements.append(f"CREATE INDEX ON {name} {keys} WHERE {predicate.format('b')}")
         if levels and self.chance(0.5):
             keys = dice.choice([levels, columns[:2], columns[1:2]])
             self.statements.append(f"CREATE INDEX ON {name} ({names(keys)})")

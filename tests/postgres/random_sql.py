@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pieces import Piece, listed, optional
 from random_scalars import COMPARISONS, KINDS, RandomScalars, Scope
-from random_schema import VALUES, Column, Table
+from random_schema import INDEX_PREDICATES, VALUES, Column, Table
 
 TABLES_PER_STATEMENT = [1, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 8]
 JOINS = ["JOIN"] * 4 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "FULL JOIN", "CROSS JOIN"]
@@ -141,11 +141,22 @@ class RandomSql(RandomScalars):
         if self.chance(0.35):
             more = self.link(left_columns, columns) if self.chance(0.3) else self.predicate(scope, 1)
             condition = Piece("bool", "({} OR {})" if self.chance(0.15) else "({} AND {})", condition, more)
+        for more in self.indexed_predicates(columns):
+            condition = Piece("bool", "({} AND {})", condition, more)
         on = "" if join == "CROSS JOIN" else Piece(None, " ON {}", condition)
         return Piece("from", "({} {} {}{})", left, join, right, on), scope.own
 
+    def indexed_predicates(self, columns):
+        """Mostly none, else one that a partial index may have, or two of them under an OR."""
+        subjects = [column for column in columns if str(column).endswith(".b")]
+        if not subjects or self.chance(0.88):
+            return []
+        form = " OR ".join(self.dice.sample(INDEX_PREDICATES, self.one_of([1, 1, 2])))
+        return [Piece("bool", f"({form.format(self.one_of(subjects))})")]
+
     def where(self, scope, correlation):
         conditions = [self.link(scope.own, scope.outer)] if scope.outer and self.chance(correlation) else []
+        conditions += self.indexed_predicates(scope.own)
         if self.has_tables_left() and self.chance(0.3):
             conditions.append(self.quantified(scope))
         if len(scope.own) > 4 and self.chance(0.1):  # which may make an outer join an anti join
@@ -219,6 +230,23 @@ class RandomSql(RandomScalars):
         values = self.select_list([self.value(kind, scope) for kind in kinds])
         return Piece(query_kind(kinds), "SELECT {} FROM {}{}", values, item, self.where(scope, 0.1))
 
+    def top_ranks(self, kinds, outer, correlation):
+        """A bound on a ranking, beside a function of the same window that may need the later rows."""
+        item, columns = self.base_table() if self.chance(0.6) else self.derived_table(outer, correlation)
+        scope = Scope(columns, [])
+        ranking = self.one_of(["row_number()", "rank()", "dense_rank()"])
+        keys = self.dice.sample(columns, len(columns) if ranking == "row_number()" else 1)
+        window = str(self.over(scope, keys, ""))
+        others = self.dice.sample(["count(*){}", "rank(){}", "(10 * cume_dist(){})::int"], self.one_of([0, 0, 1]))
+        inner = columns + [Piece("int", call.format(window)) for call in others] + [Piece("int", ranking + window)]
+        item, columns = self.aliased(Piece(None, "(SELECT {} FROM {})", self.select_list(inner), item),
+                                     outputs([value.kind for value in inner]))
+        bound = self.operand("int", Scope(outer, []), 0) if self.chance(0.5) else self.one_of("1123")
+        test = self.one_of(["{0} <= {1}", "{0} < {1}", "{0} = {1}", "{1} >= {0}", "{0} BETWEEN 2 AND {1}", "{0} > {1}"])
+        values = self.select_list([self.value(kind, Scope(columns, outer)) for kind in kinds])
+        return Piece(query_kind(kinds), "SELECT {} FROM {} WHERE {}", values, item,
+                     Piece("bool", f"({test.format(columns[-1], bound)})"))
+
     def set_operation(self, kinds, outer, correlation):
         self.tables_left -= 1  # kept for the second arm
         first = self.query(kinds, outer, correlation)
@@ -277,7 +305,7 @@ class RandomSql(RandomScalars):
     def query(self, kinds, outer, correlation):
         several = self.tables_left > 1
         make = self.weighted({self.plain_select: 55, self.grouped_select: 25, self.numbered_select: 4,
-                              self.first_rows: 6 * (len(kinds) <= 2),
+                              self.first_rows: 6 * (len(kinds) <= 2), self.top_ranks: 4,
                               self.tableless_select: 2, self.set_operation: 16 * several,
                               self.with_query: 10 * several})
         query = make(kinds, outer, correlation)

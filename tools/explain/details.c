@@ -154,6 +154,7 @@ static const struct {
     { DXL_SortingColumnList, "Sort Key", say_sort_keys },
     { DXL_WindowKeyList, "Order By", say_window_orders },
     { DXL_WindowKeyList, "Frame", say_frames },
+    { DXL_RunCondition, "Run Condition", say_conditions },
     { DXL_LimitCount, "Count", say_limit },
     { DXL_LimitOffset, "Offset", say_limit },
     { DXL_HashCondList, "Hash Cond", say_conditions },

@@ -133,6 +133,8 @@ DxlNode *emit_window(Emitter *emitter, const Plan *plan, Outputs wanted)
     add_order(emitter, key, expr->order);
     if (expr->frame)
         add_frame(emitter, key, plan);
+    if (expr->predicate)
+        add_condition(emitter, window, DXL_RunCondition, plan, expr->predicate);
     return window;
 }
 

@@ -13,7 +13,7 @@
 void catalog_serve(Statement *statement, MinkeJob *job);
 
 /* A table's Mdid. Its major version follows the table's size, so that cached statistics never lag far behind.
- * Its minor version has a bit for each partial index that the predicate lets a scan use; the predicate's
+ * Its minor version has a bit for each partial index whose own predicate follows from this one, whose
  * Vars are numbered 1. */
 Mdid catalog_table_mdid(Statement *statement, Relation table, List *predicate);
 bool catalog_has_partial_index(Relation table);

@@ -1,5 +1,6 @@
 /* Indexes, the keys that they enforce, and the expressions that they hold. */
 #include "translate/postgres/catalog/catalog.h"
+#include "translate/postgres/query/query.h"
 
 #include <access/amapi.h>
 #include <access/genam.h>
@@ -146,18 +147,18 @@ void index_add_list(const Request *request, DxlNode *relation, Relation table)
 
     FOR_EACH (RelationData, index,
               IgnoreSystemIndexes && IsSystemRelation(table) ? NIL : open_indexes(request, table)) {
-        bool is_usable = is_ready(index);
-
-        if (!is_usable && index->rd_index->indisvalid)
+        if (!is_ready(index) && index->rd_index->indisvalid)
             catalog_keep_briefly(request, RelationGetRelid(table));
         /* An expression's place changes with the table's columns and its other indexes. */
         catalog_watch(RelationGetRelid(table), RelationGetRelid(index));
-        if (index_row_has(RelationGetRelid(index), Anum_pg_index_indpred)) {
-            is_usable &= partial_count < PARTIAL_INDEX_BITS && (request->mdid.minor >> partial_count & 1);
-            partial_count++;
-        }
-        if (is_usable)
-            object_add_mdid(request, list, DXL_IndexInfo, kind, RelationGetRelid(index));
+
+        bool is_partial = index_row_has(RelationGetRelid(index), Anum_pg_index_indpred);
+        int bit = is_partial ? partial_count++ : PARTIAL_INDEX_BITS;
+        if (!is_ready(index) || (is_partial && statement_is_portable(request->statement)))
+            continue;
+        object_add_mdid(request, list, DXL_IndexInfo, kind, RelationGetRelid(index));
+        if (bit < PARTIAL_INDEX_BITS && request->mdid.minor >> bit & 1)
+            dxl_set_flag(request->arena, (DxlNode *)dxl_last_child(list), ATTR_IsImplied, true);
     }
 }
 
@@ -253,6 +254,22 @@ static bool can_merge_leaves(const Request *request, Relation table)
     return !statement_is_portable(request->statement) && list_length(key->partexprs) < key->partnatts;
 }
 
+/* The predicate is spelled out whole or not at all. An index that returns no rows counts its entries. */
+static void add_predicate(const Request *request, DxlNode *object, Relation table, Relation index)
+{
+    DxlNode *element = dxl_add_new(request->arena, object, DXL_IndexPredicate);
+    const DxlNode *predicate = constraint_to_dxl(
+        request->statement, table, list_make1(make_ands_explicit(RelationGetIndexPredicate(index))));
+    double rows = table->rd_rel->reltuples;
+
+    if (predicate)
+        dxl_add(request->arena, element, predicate);
+    if (index->rd_rel->relkind == RELKIND_INDEX && index->rd_indam->amgettuple && rows > 0 &&
+        index->rd_rel->reltuples >= 0 && statistics_may_show(request, RelationGetRelid(table), 0))
+        dxl_set_real(request->arena, element, ATTR_Selectivity,
+                     Min(Max(index->rd_rel->reltuples, 1) / rows, 1));
+}
+
 /* The keys end before the first one that DXL cannot describe. */
 const DxlNode *fetch_index(const Request *request)
 {
@@ -290,5 +307,7 @@ const DxlNode *fetch_index(const Request *request)
     dxl_set_ints(arena, object, ATTR_ReturnableColumns, object_ints(request, returnable));
     if (is_btree)
         set_order(request, object, index, list_length(keys));
+    if (RelationGetIndexPredicate(index))
+        add_predicate(request, object, table, index);
     return object;
 }

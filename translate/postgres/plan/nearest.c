@@ -8,6 +8,7 @@
 #include <optimizer/clauses.h>
 #include <optimizer/cost.h>
 #include <optimizer/plancat.h>
+#include <rewrite/rewriteManip.h>
 
 /* Distances that the index computes for each row that it returns, most of them to entries that it passes
  * over. */
@@ -28,18 +29,29 @@ static Node *read_from_table(Node *node, void *columns)
     return expression_tree_mutator(node, read_from_table, columns);
 }
 
+/* A scan does not test what its index's predicate implies. */
+static List *with_predicate(Builder *builder, List *keyed, const Plan *scan, Oid index)
+{
+    List *predicate = RelationGetIndexPredicate(statement_open(builder->statement, index, NoLock));
+
+    ChangeVarNodes((Node *)predicate, 1, (int)((const Scan *)scan)->scanrelid, 0);
+    return list_concat(predicate, keyed);
+}
+
 /* The same targets over the table's own columns, with all conditions as quals. False for what is no such
  * scan. */
-static bool undo_scan(const Plan *plan, Scan *scan)
+static bool undo_scan(Builder *builder, const Plan *plan, Scan *scan)
 {
     List *keyed = NIL, *columns = NIL;
 
     if (IsA(plan, IndexScan)) {
-        keyed = ((const IndexScan *)plan)->indexqualorig;
+        keyed = with_predicate(builder, ((const IndexScan *)plan)->indexqualorig, plan,
+                               ((const IndexScan *)plan)->indexid);
     } else if (IsA(plan, BitmapHeapScan)) {
         keyed = ((const BitmapHeapScan *)plan)->bitmapqualorig;
     } else if (IsA(plan, IndexOnlyScan)) {
-        keyed = ((const IndexOnlyScan *)plan)->indexqual;
+        keyed = with_predicate(builder, ((const IndexOnlyScan *)plan)->indexqual, plan,
+                               ((const IndexOnlyScan *)plan)->indexid);
         columns = ((const IndexOnlyScan *)plan)->indextlist;
     } else if (!IsA(plan, SeqScan)) {
         return false;
@@ -112,7 +124,7 @@ static Plan *search_instead(Builder *builder, Sort *sort, double wanted)
 
     if (sort->sortColIdx[0] > list_length(input->targetlist) ||
         !IsA(list_nth_node(TargetEntry, input->targetlist, sort->sortColIdx[0] - 1)->expr, OpExpr) ||
-        !undo_scan(input, &scan))
+        !undo_scan(builder, input, &scan))
         return &sort->plan;
 
     const RangeTblEntry *entry = statement_entry(builder->statement, scan.scanrelid);

@@ -112,7 +112,8 @@ static void *find_other_expressions(const Plan *plan)
     case T_Limit:
         return list_make2(((const Limit *)plan)->limitCount, ((const Limit *)plan)->limitOffset);
     case T_WindowAgg:
-        return list_make2(((const WindowAgg *)plan)->startOffset, ((const WindowAgg *)plan)->endOffset);
+        return list_make3(((const WindowAgg *)plan)->startOffset, ((const WindowAgg *)plan)->endOffset,
+                          ((const WindowAgg *)plan)->runCondition);
     default:
         return NULL;
     }

@@ -1,5 +1,5 @@
 /* A scan of a whole table, and the shorter ways to its rows that the optimizer does not know: their
- * addresses, and a small partial index that has them all. */
+ * addresses, and a small partial index that has them all, such as one of a single partition. */
 #include "translate/postgres/catalog/catalog.h"
 #include "translate/postgres/plan/builder.h"
 

@@ -4,6 +4,8 @@
 
 #include "naucrates/dxl/frame.h"
 
+#include <optimizer/clauses.h>
+
 Expr *window_call_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node)
 {
     List *filter = expressions_from_dxl(builder, scope, aggregate_part(node, "aggfilter"));
@@ -78,6 +80,16 @@ static void set_keys(Builder *builder, WindowAgg *window, Stream input, List *pa
     window->ordCollations = keys.collations;
 }
 
+/* The condition names its calls itself, so it holds whatever becomes of the target list. PostgreSQL looks for
+ * a node's parameters in its quals but not here, so a term that has one stands in both. */
+static void set_run_condition(WindowAgg *window, List *terms)
+{
+    window->runCondition = window->runConditionOrig = terms;
+    FOR_EACH (Expr, term, terms)
+        if (pull_paramids(term))
+            window->plan.qual = lappend(window->plan.qual, term);
+}
+
 WindowAgg *window_new(Builder *builder)
 {
     WindowAgg *window = makeNode(WindowAgg);
@@ -108,7 +120,10 @@ Stream stream_from_window(Builder *builder, const DxlNode *node)
         set_frame(builder, window, dxl_find(key, DXL_WindowFrame));
 
     Stream stream = stream_finish(builder, &window->plan, &scope, node);
-    FOR_EACH (Node, found, pull_var_clause((Node *)window->plan.targetlist, PVC_INCLUDE_WINDOWFUNCS))
+    set_run_condition(window, conditions_from_dxl(builder, &scope, dxl_find(node, DXL_RunCondition)));
+
+    List *expressions = list_make2(window->plan.targetlist, window->runCondition);
+    FOR_EACH (Node, found, pull_var_clause((Node *)expressions, PVC_INCLUDE_WINDOWFUNCS))
         if (IsA(found, WindowFunc))
             ((WindowFunc *)found)->winref = window->winref;
     return stream;

@@ -195,7 +195,7 @@ Node *table_replace_indexed(Level *level, Node *prepared)
 static void scan_alone(Level *level, int index, bool is_nullable)
 {
     Source *source = &level->sources[index];
-    /* A partial index is as good as a whole one to a scan of which WHERE keeps only rows that it has. */
+    /* PostgreSQL can prove more of a partial index's predicate than DXL can say, and across a barrier. */
     bool wants_terms =
         !is_nullable && !statement_is_portable(level->statement) && catalog_has_partial_index(source->table);
     List *terms = wants_terms ? copyObject(from_terms_about(level, index)) : NIL;

@@ -13,14 +13,14 @@ static int64_t upper_bound(Optimizer *opt, const Scalar *predicate, ColId column
     return high && high->kind == DATUM_INTEGER ? high->integer : -1;
 }
 
-/* row_number() OVER (ORDER BY x) <= n => the same over the first n rows, on a single node. Any other
- * function, or a PARTITION BY, needs the later rows too. */
+/* row_number() OVER (ORDER BY x) <= n => the same over the first n rows. Any other function,
+ * or a PARTITION BY, needs the later rows too. */
 const Expr *limit_numbered_rows(Optimizer *opt, const Expr *select)
 {
     const Expr *window = expr_input(select, 0);
 
-    if (opt->settings->can.motions || window->op != OP_WINDOW || window->columns.count ||
-        window->items.count != 1 || window->items.items[0].value->op != opt->settings->row_number_function)
+    if (window->op != OP_WINDOW || window->columns.count || window->items.count != 1 ||
+        window->items.items[0].value->op != opt->settings->row_number_function)
         return NULL;
 
     const Expr *input = expr_input(window, 0);

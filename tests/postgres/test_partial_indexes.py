@@ -48,6 +48,13 @@ class PartialIndexes(Fixture):
         self.check(f"SELECT id FROM job WHERE {late}", "using late|on late")
         self.check("SELECT id FROM job WHERE notes ? 'late'", absent="using late|on late")
 
+    def test_an_expression_is_a_key_if_it_cannot_fail(self):
+        self.sql("CREATE INDEX states ON job (upper(state)) WHERE owner > 0; "
+                 "CREATE INDEX shares ON job ((100 / owner)) WHERE owner > 0")
+        self.check("SELECT id FROM job WHERE upper(state) = 'HELD' AND owner > 0", "(?s)states.*Index Cond")
+        self.check("SELECT id FROM job WHERE upper(state) = 'OPEN'", absent="states")
+        self.check("SELECT CASE WHEN owner > 0 THEN 100 / owner END FROM job, team", absent="shares")
+
     def test_changes_of_the_index_and_the_table(self):
         sql = "SELECT sum(owner) FROM job WHERE state = 'open'"
         self.check(sql, "open_jobs")

@@ -11,6 +11,7 @@
 #include <catalog/pg_index.h>
 #include <rewrite/rewriteManip.h>
 #include <storage/bufmgr.h>
+#include <utils/fmgroids.h>
 #include <utils/partcache.h>
 #include <utils/snapmgr.h>
 
@@ -48,10 +49,40 @@ static List *list_index_parts(Relation table, AttrNumber column, List *(*read)(R
     return parts;
 }
 
+/* PostgreSQL does not say which functions have a result for every argument. These are often indexed. */
+static bool function_may_fail(Oid function, void *unused)
+{
+    static const Oid total[] = { F_LOWER_TEXT, F_UPPER_TEXT,         F_BTRIM_TEXT,
+                                 F_MD5_TEXT,   F_JSONB_OBJECT_FIELD, F_JSONB_OBJECT_FIELD_TEXT };
+
+    (void)unused;
+    for (size_t i = 0; i < COUNT_OF(total); i++)
+        if (function == total[i])
+            return false;
+    return true;
+}
+
+static bool may_fail(Node *node, void *unused)
+{
+    if (!node)
+        return false;
+    if (IsA(node, FuncExpr) || IsA(node, OpExpr)
+            ? check_functions_in_node(node, function_may_fail, NULL)
+            : !IsA(node, Var) && !IsA(node, Const) && !IsA(node, RelabelType) && !IsA(node, CoalesceExpr) &&
+                  !IsA(node, List))
+        return true;
+    return expression_tree_walker(node, may_fail, unused);
+}
+
 /* A partial index's expression may fail on the rows that it leaves out. */
 static List *read_total_expressions(Relation index)
 {
-    return RelationGetIndexPredicate(index) ? NIL : RelationGetIndexExpressions(index);
+    List *total = NIL;
+
+    FOR_EACH (Node, expression, RelationGetIndexExpressions(index))
+        if (!RelationGetIndexPredicate(index) || !may_fail(expression, NULL))
+            total = lappend(total, expression);
+    return total;
 }
 
 List *catalog_indexed_expressions(Relation table)

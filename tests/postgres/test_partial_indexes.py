@@ -48,6 +48,22 @@ class PartialIndexes(Fixture):
         self.check(f"SELECT id FROM job WHERE {late}", "using late|on late")
         self.check("SELECT id FROM job WHERE notes ? 'late'", absent="using late|on late")
 
+        self.sql("SET enable_seqscan = off")
+        late = "notes ? 'late' AND (j.id, owner) > (600, 0)"
+        for rows, is_used in ((f"team t LEFT JOIN job j ON {late}", True), (f"job j JOIN team t ON {late}", True),
+                              (f"job j RIGHT JOIN team t ON {late}", True),
+                              (f"job j LEFT JOIN team t ON {late}", False),
+                              (f"job j FULL JOIN team t ON t.id = owner AND {late}", False)):
+            sql = f"SELECT count(*), sum(j.id) FROM {rows}"
+            self.assertEqual("using late" in self.explain(sql), is_used, sql)
+            self.assert_as_postgres(sql)
+
+    def test_padded_rows_do_not_filter_their_table(self):
+        self.sql("CREATE INDEX blank ON job (owner) WHERE notes IS NULL; SET enable_seqscan = off")
+        padded = "team t LEFT JOIN job j ON j.owner = t.id * 500"
+        self.check(f"SELECT t.id FROM {padded} WHERE notes IS NULL", absent="blank")
+        self.check(f"SELECT t.id FROM {padded} JOIN team u ON notes IS NULL", absent="blank")
+
     def test_an_expression_is_a_key_if_it_cannot_fail(self):
         self.sql("CREATE INDEX states ON job (upper(state)) WHERE owner > 0; "
                  "CREATE INDEX shares ON job ((100 / owner)) WHERE owner > 0")

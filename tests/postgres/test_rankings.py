@@ -16,7 +16,7 @@ class Rankings(Fixture):
         with self.subTest(sql):
             plan = self.explain(sql)
             self.assertIn("Optimizer: Minke", plan)
-            self.assertEqual("Run Condition" in plan, stops, plan)
+            self.assertEqual("Run Condition" in plan or "Unique" in plan, stops, plan)
             self.assert_as_postgres(sql)
 
     def test_only_the_first_rows_are_read(self):
@@ -29,6 +29,15 @@ class Rankings(Fixture):
             order = "points, id" if call == "row_number()" else "points / 100"
             for condition in "n = 1", "n < 4", "3 >= n", "n IN (2, 31)", "n <= 0":
                 self.check(ranked(f"{call} OVER w n", f"PARTITION BY game ORDER BY {order}", condition, "id"))
+
+    def test_the_first_of_each_partition_needs_no_window(self):
+        window = "PARTITION BY points / 9 ORDER BY id"
+        for sql, is_unique in (("SELECT DISTINCT ON (game) game, id FROM score ORDER BY game, id DESC", True),
+                               (ranked("row_number() OVER w n", window, "n < 2", "id, n + 1"), True),
+                               (ranked("row_number() OVER w n", window, "n <= 2"), False),
+                               (ranked("row_number() OVER w n, lead(id) OVER w", window, "n = 1"), False)):
+            self.assertEqual("Unique" in self.explain(sql), is_unique, sql)
+            self.check(sql)
 
     def test_other_functions_see_later_rows(self):
         self.check(ranked("rank() OVER w n, lead(id, 3) OVER w, cume_dist() OVER w, sum(points) OVER w",

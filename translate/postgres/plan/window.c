@@ -5,6 +5,7 @@
 #include "naucrates/dxl/frame.h"
 
 #include <optimizer/clauses.h>
+#include <utils/fmgroids.h>
 
 Expr *window_call_from_dxl(Builder *builder, const Scope *scope, const DxlNode *node)
 {
@@ -90,6 +91,49 @@ static void set_run_condition(WindowAgg *window, List *terms)
             window->plan.qual = lappend(window->plan.qual, term);
 }
 
+static bool is_row_number(const Node *node)
+{
+    return IsA(node, WindowFunc) && ((const WindowFunc *)node)->winfnoid == F_ROW_NUMBER;
+}
+
+static bool keeps_first_rows(const WindowAgg *window, List *found)
+{
+    const OpExpr *test = list_length(window->runCondition) == 1 ? linitial(window->runCondition) : NULL;
+
+    FOR_EACH (Node, node, found)
+        if (IsA(node, WindowFunc) && !is_row_number(node))
+            return false;
+    if (!window->partNumCols || !test || !IsA(test, OpExpr) || get_opcode(test->opno) != F_INT8LE)
+        return false;
+
+    const Const *bound = lsecond(test->args);
+    return is_row_number(linitial(test->args)) && IsA(bound, Const) && !bound->constisnull &&
+           DatumGetInt64(bound->constvalue) == 1;
+}
+
+static Node *replace_row_number(Node *node, void *value)
+{
+    return node && is_row_number(node) ? value : expression_tree_mutator(node, replace_row_number, value);
+}
+
+/* row_number() <= 1, as of DISTINCT ON, needs no rows to be stored. */
+static Plan *as_unique(const WindowAgg *window)
+{
+    Unique *unique = makeNode(Unique);
+    Node *one = lsecond(linitial_node(OpExpr, window->runCondition)->args);
+
+    plan_wrap(unique, window->plan.lefttree);
+    plan_copy_estimates(&unique->plan, &window->plan);
+    unique->numCols = window->partNumCols;
+    unique->uniqColIdx = window->partColIdx;
+    unique->uniqOperators = window->partOperators;
+    unique->uniqCollations = window->partCollations;
+
+    Plan *result = plan_gate(&unique->plan, NIL);
+    result->targetlist = (List *)replace_row_number((Node *)window->plan.targetlist, one);
+    return result;
+}
+
 WindowAgg *window_new(Builder *builder)
 {
     WindowAgg *window = makeNode(WindowAgg);
@@ -123,8 +167,11 @@ Stream stream_from_window(Builder *builder, const DxlNode *node)
     set_run_condition(window, conditions_from_dxl(builder, &scope, dxl_find(node, DXL_RunCondition)));
 
     List *expressions = list_make2(window->plan.targetlist, window->runCondition);
-    FOR_EACH (Node, found, pull_var_clause((Node *)expressions, PVC_INCLUDE_WINDOWFUNCS))
-        if (IsA(found, WindowFunc))
-            ((WindowFunc *)found)->winref = window->winref;
+    List *found = pull_var_clause((Node *)expressions, PVC_INCLUDE_WINDOWFUNCS);
+    FOR_EACH (Node, call, found)
+        if (IsA(call, WindowFunc))
+            ((WindowFunc *)call)->winref = window->winref;
+    if (keeps_first_rows(window, found))
+        stream.plan = as_unique(window);
     return stream;
 }

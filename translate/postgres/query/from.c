@@ -5,11 +5,11 @@
 #include <parser/parse_relation.h>
 #include <rewrite/rewriteManip.h>
 
-List *from_terms_about(Level *level, int index)
+static List *list_terms_about(Level *level, Node *condition, int index)
 {
     PlannerInfo *root = level->statement->root;
     List *terms = NIL;
-    Node *where = eval_const_expressions(root, level->query->jointree->quals);
+    Node *where = eval_const_expressions(root, condition);
 
     FOR_EACH (Node, term, where ? make_ands_implicit((Expr *)index_terms_add(level, where)) : NIL) {
         int only;
@@ -18,6 +18,42 @@ List *from_terms_about(Level *level, int index)
             only == index)
             terms = lappend(terms, term);
     }
+    return terms;
+}
+
+static bool tree_has_item(const Node *tree, int index)
+{
+    const JoinExpr *join = (const JoinExpr *)tree;
+
+    check_stack_depth();
+    if (IsA(tree, RangeTblRef))
+        return ((const RangeTblRef *)tree)->rtindex == index;
+    return tree_has_item(join->rarg, index) || tree_has_item(join->larg, index);
+}
+
+/* An ON does not filter the side that its join keeps, and nothing above a join filters the side that it pads.
+ */
+List *from_terms_filtering(Level *level, int index)
+{
+    List *conditions = list_make1(level->query->jointree->quals), *terms = NIL;
+    const Node *tree = NULL;
+
+    FOR_EACH (Node, item, level->query->jointree->fromlist)
+        tree = tree_has_item(item, index) ? item : tree;
+    while (tree && IsA(tree, JoinExpr)) {
+        const JoinExpr *join = (const JoinExpr *)tree;
+        bool is_right = tree_has_item(join->rarg, index);
+
+        if (join->jointype == JOIN_INNER)
+            conditions = lappend(conditions, join->quals);
+        else if (join->jointype == JOIN_FULL)
+            conditions = NIL;
+        else if (is_right == (join->jointype == JOIN_LEFT))
+            conditions = list_make1(join->quals);
+        tree = is_right ? join->rarg : join->larg;
+    }
+    FOR_EACH (Node, condition, conditions)
+        terms = list_concat(terms, list_terms_about(level, condition, index));
     return terms;
 }
 
@@ -48,7 +84,7 @@ static Node *harmless_terms(Level *level, int index)
 {
     List *terms = list_blind_terms(level->query);
 
-    FOR_EACH (Node, term, from_terms_about(level, index))
+    FOR_EACH (Node, term, list_terms_about(level, level->query->jointree->quals, index))
         if (!contain_leaked_vars(term) && !contain_volatile_functions(term))
             terms = lappend(terms, term);
     return terms ? (Node *)make_ands_explicit(terms) : NULL;

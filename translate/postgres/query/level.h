@@ -119,7 +119,8 @@ void select_require_equality(Level *level, Oid type, Oid equality);
 
 /* from.c, table.c, function.c, cte.c, setop.c */
 DxlNode *from_to_dxl(Level *level);
-List *from_terms_about(Level *level, int index); /* those of WHERE that read this item and no other */
+/* The terms of WHERE and ON that read only this item, and that each of its rows must pass to matter. */
+List *from_terms_filtering(Level *level, int index);
 Column *from_column(Level *level, const Var *var);
 void table_to_dxl(Level *level, int index, bool is_nullable);
 Node *table_replace_indexed(Level *level, Node *prepared);

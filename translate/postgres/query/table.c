@@ -196,9 +196,8 @@ static void scan_alone(Level *level, int index, bool is_nullable)
 {
     Source *source = &level->sources[index];
     /* PostgreSQL can prove more of a partial index's predicate than DXL can say, and across a barrier. */
-    bool wants_terms =
-        !is_nullable && !statement_is_portable(level->statement) && catalog_has_partial_index(source->table);
-    List *terms = wants_terms ? copyObject(from_terms_about(level, index)) : NIL;
+    bool wants_terms = !statement_is_portable(level->statement) && catalog_has_partial_index(source->table);
+    List *terms = wants_terms ? copyObject(from_terms_filtering(level, index)) : NIL;
 
     ChangeVarNodes((Node *)terms, index, 1, 0);
     scan_table(level, source, terms);

@@ -8,14 +8,24 @@ static const char *type_name(Builder *builder, Oid type)
     return described ? described->name : arena_printf(builder->arena, "%u", type);
 }
 
+/* An array's own operators are declared for all arrays, so only its type says that they are its own. */
+static bool is_default_order(Catalog *catalog, Oid op, Oid type)
+{
+    const MdOperator *described = md_operator(catalog, op);
+    const MdType *sorted = md_type(catalog, type);
+
+    if (sorted && (op == sorted->operators[CMP_LT] || op == sorted->operators[CMP_GT]))
+        return true;
+    return described ? md_is_default_comparison(catalog, described) : op < FIRST_USER_OID;
+}
+
 bool builder_sorts_descending(Builder *builder, const DxlNode *node, Oid op, const char *name, Oid type)
 {
     const MdOperator *described = md_operator(builder->pool->catalog, op);
-    bool is_default =
-        described ? md_is_default_comparison(builder->pool->catalog, described) : op < FIRST_USER_OID;
 
     if (builder->program->unknown == UNKNOWN_REFUSE &&
-        (!is_default || !(datum_knows_order(type) || datum_knows_equality(type))))
+        (!is_default_order(builder->pool->catalog, op, type) ||
+         !(datum_knows_order(type) || datum_knows_equality(type))))
         builder_refuse(builder, node, "cannot sort values of type %s by the operator with oid %u",
                        type_name(builder, type), op);
     if (described && described->comparison != CMP_OTHER)

@@ -105,6 +105,14 @@ class Minidumps(Fixture):
                     self.assertEqual(in_any_order(run_on_segments(self.minke, self.session, sql, data, dialect)),
                                      in_any_order(self.session.without_minke(sql)))
 
+    def test_segments_sort_arrays(self):
+        sql = "SELECT DISTINCT ARRAY[team % 3, nullif(minutes % 3, 1)] FROM visit ORDER BY 1"
+        with tempfile.TemporaryDirectory() as scratch:
+            data = export_tables(self.session, Path(scratch) / "data")
+            for ordered in sql, f"{sql} DESC":
+                self.assertEqual(run_on_segments(self.minke, self.session, ordered, data),
+                                 self.session.without_minke(ordered))
+
     def test_a_rollup_in_one_pass_is_run_and_verified(self):
         columns = "team, minutes % 3, grouping(minutes % 3, team), count(team), sum(cost) FROM visit"
         with tempfile.TemporaryDirectory() as scratch:

@@ -38,6 +38,7 @@ class Table:
     name: str
     columns: list
     key: list
+    sorted_by: tuple = ()  # the keys of an index that all its partitions have
 
 
 class RandomSchema:
@@ -57,10 +58,12 @@ class RandomSchema:
     def table(self, name):
         dice = self.dice
         kinds = [("a", "int"), ("b", "int"), *dice.sample(list(EXTRA_COLUMNS.items()), dice.randint(1, 2))]
-        columns = [Column(*kind, is_nullable=self.chance(0.7)) for kind in kinds]
+        columns = [Column(*kind, is_nullable=self.chance(0.75)) for kind in kinds]
         levels = dice.sample(columns, dice.choice([0, 0, 0, 0, 1, 1, 2]))
         if self.usual_method and self.chance(0.85):
             levels = [columns[0], *(column for column in levels[1:] if column is not columns[0])]
+        if levels and self.chance(0.3):
+            levels[0].is_nullable = False
         key = (levels or dice.sample(columns[:2], dice.choice([1, 1, 2]))) if self.chance(0.35) else []
         floor = dice.choice(columns[:2]) if self.chance(0.15) else None
         table = Table(name, columns, key)
@@ -74,9 +77,9 @@ class RandomSchema:
         for predicate in dice.sample(INDEX_PREDICATES, dice.choice([0, 0, 2, 4])):
             keys = dice.choice(["(a)", "(a)", "(b, a)", "USING hash (a)"])
             self.statements.append(f"CREATE INDEX ON {name} {keys} WHERE {predicate.format('b')}")
-        if levels and self.chance(0.5):
-            keys = dice.choice([levels, columns[:2], columns[1:2]])
-            self.statements.append(f"CREATE INDEX ON {name} ({names(keys)})")
+        if levels and self.chance(0.6):
+            table.sorted_by = dice.choice([levels, levels, columns[:2], columns[1:2]])
+            self.statements.append(f"CREATE INDEX ON {name} ({names(table.sorted_by)})")
         if self.chance(0.85):
             self.analyze(name)
         self.statements.append(f"SELECT public.minke_distribute('{name}', '{self.policy(table)}')")

@@ -293,11 +293,17 @@ class RandomSql(RandomScalars):
         """Plain columns of a table, or of a union of tables, which indexes may give in order."""
         arms = []
         for _ in range(self.one_of([1, 1, 2, 3])):
-            item, columns = self.base_table()
-            values = self.select_list([self.column(kind, Scope(columns, [])) for kind in kinds])
+            self.tables_left -= 1
+            table = self.one_of(self.tables + [table for table in self.tables if table.sorted_by] * 3)
+            item, columns = self.aliased(table.name, table.columns)
+            keys = [value for value, column in zip(columns, table.columns) if column in table.sorted_by]
+            values = self.select_list([self.column(kind, Scope(columns + keys * 4, [])) for kind in kinds])
             where = self.where(Scope(columns, outer), correlation)
             arms.append(Piece(None, "SELECT {} FROM {}{}", values, item, where))
-        return self.sorted_query(Piece(None, "{}", listed(arms, " UNION ALL ")), kinds, self.limit())
+        direction = self.one_of(["", " DESC"])
+        order = ", ".join(f"{place}{direction}" for place in self.dice.sample(range(1, len(kinds) + 1), len(kinds)))
+        return Piece(query_kind(kinds), "SELECT * FROM ({}) {} ORDER BY {}{}", listed(arms, " UNION ALL "),
+                     self.new_name("x"), order, self.limit())
 
     def limit(self):
         return optional(" {}", self.one_of(LIMITS))

@@ -94,7 +94,7 @@ static void request_merged(Optimizer *opt, const Plan *plan, Request *request)
     for (uint32_t i = 0; i < required->order->count; i++)
         keys[i].column = member_source_column(plan->physical->member, request->input, keys[i].column);
     request->requirement.order = order_intern(opt, keys, required->order->count);
-    request->requirement.read = (float)fmin(rows / plan->physical->inputs[request->input]->rows, 1);
+    request->requirement.read = read_rounded(rows / plan->physical->inputs[request->input]->rows);
 }
 
 static bool append_require(Memo *memo, const Plan *plan, uint32_t step, Request *request)

@@ -105,11 +105,14 @@ float read_first_rows(const Group *group, double count)
     return read < 0.5 ? (float)read : 1;
 }
 
+float read_rounded(double read)
+{
+    return (float)fmin(exp2(ceil(log2(read))), 1);
+}
+
 float read_whole_runs(const Plan *plan, ColSet columns)
 {
-    double read = plan->requirement->read + 1 / stats_distinct(plan->group->stats, columns);
-
-    return (float)fmin(exp2(ceil(log2(read))), 1); /* each other value would be another goal to solve */
+    return read_rounded(plan->requirement->read + 1 / stats_distinct(plan->group->stats, columns));
 }
 
 bool plan_runs_where_asked(Memo *memo, Plan *plan)

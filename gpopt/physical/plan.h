@@ -112,6 +112,8 @@ bool request_pass_down(Memo *memo, const Plan *plan, Request *request);
 bool request_together(Memo *memo, const Plan *plan, ColList keys, bool per_segment, Request *request);
 /* The share of a group's rows that is read by what stops after this many. */
 float read_first_rows(const Group *group, double count);
+/* A share of rows, rounded up to a power of two: each other value would be another goal to solve. */
+float read_rounded(double read);
 /* The share of its input that it reads, if it must finish the run of rows that agree on these columns. */
 float read_whole_runs(const Plan *plan, ColSet columns);
 /* A `deliver` function: a step that is meant for each segment is of no use on rows that are not spread. */

@@ -61,26 +61,13 @@ static const Expr *inline_everywhere(Optimizer *opt, const Expr *tree, CteList c
 {
     if (bitset_is_empty(chosen))
         return tree;
-
-    /* A copy renames the columns that a correlated CTE reads, so that CTE must be in the body by then. */
-    Bitset correlated = BITSET_EMPTY;
-    for (uint32_t i = ctes.count; i-- > 0;) {
-        Cte *cte = ctes.items[i];
-
-        if (!bitset_is_empty(correlated))
-            cte->body = inline_chosen(opt, cte->body, &correlated);
-        if (expr_is_correlated(cte->body))
-            correlated = bitset_add(opt->arena, correlated, cte->id);
-    }
     for (uint32_t i = 0; i < ctes.count; i++)
         if (!bitset_has(chosen, ctes.items[i]->id))
             ctes.items[i]->body = inline_chosen(opt, ctes.items[i]->body, &chosen);
     return inline_chosen(opt, tree, &chosen);
 }
 
-/* These go first and from the inside out, so that a copy of any tree around them renames their outer
- * references. */
-static const Expr *inline_correlated_ctes(Optimizer *opt, const Expr *tree)
+const Expr *inline_correlated_ctes(Optimizer *opt, const Expr *tree)
 {
     CteList ctes = ctes_in_use(opt, tree);
     Bitset chosen = BITSET_EMPTY;

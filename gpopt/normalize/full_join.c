@@ -65,7 +65,12 @@ static const Expr *prepare(Optimizer *opt, const Expr *expr, void *unused)
         return expr;
 
     const Expr *sortable = project_operands(opt, expr, keys_of(opt, expr));
-    return can_merge(opt, keys_of(opt, sortable)) ? sortable : build_expanded_full_join(opt, expr);
+    if (can_merge(opt, keys_of(opt, sortable)))
+        return sortable;
+
+    /* Expanding a join further up renames the columns that this one may read. */
+    const Expr *expanded = build_expanded_full_join(opt, expr);
+    return expr_is_correlated(expr) ? inline_correlated_ctes(opt, expanded) : expanded;
 }
 
 const Expr *prepare_full_joins(Optimizer *opt, const Expr *tree)

@@ -19,6 +19,9 @@ typedef VECTOR(Cte *) CteList;
 
 /* The CTEs that the tree reads, directly or not, each before those that it reads; counts their consumers. */
 CteList ctes_in_use(Optimizer *opt, const Expr *tree);
+/* Inlines those with outer references, from the inside out. No copy of a tree around one could rename them.
+ */
+const Expr *inline_correlated_ctes(Optimizer *opt, const Expr *tree);
 /* Inlines the CTEs that there is no reason, or no way, to share. */
 const Expr *inline_plain_ctes(Optimizer *opt, const Expr *tree);
 /* Inlines those that cost more to share, and filters the rest by what their consumers keep. */

@@ -43,6 +43,10 @@ class Rankings(Fixture):
         self.check(ranked("rank() OVER w n, lead(id, 3) OVER w, cume_dist() OVER w, sum(points) OVER w",
                           "PARTITION BY game ORDER BY id", "n <= 2"))
 
+    def test_nothing_is_computed_for_the_row_that_stops_it(self):
+        for window, bound in ("ORDER BY id", 7), ("PARTITION BY game ORDER BY id", 1):
+            self.check(ranked("rank() OVER w n", window, f"n <= {bound}", "56 / (8 - id)"))
+
     def test_a_second_window_sees_all_rows(self):
         calls = "rank() OVER w n, rank() OVER (ORDER BY id DESC) m"
         for condition in "n <= 2", "m <= 2":

@@ -165,9 +165,12 @@ Stream stream_finish(Builder *builder, Plan *plan, const Scope *scope, const Dxl
     return stream;
 }
 
-/* PostgreSQL's own test overlooks the incremental sort, which hands on its input's rows as any sort does. */
+/* PostgreSQL's own test overlooks the incremental sort, which hands on its input's rows as any sort does. A
+ * window computes its targets before it tests its run condition, and so for a row that it must not return. */
 bool plan_can_project(const Plan *plan)
 {
+    if (IsA(plan, WindowAgg) && ((const WindowAgg *)plan)->runCondition)
+        return false;
     return !IsA(plan, CustomScan) && !IsA(plan, IncrementalSort) && is_projection_capable_plan((Plan *)plan);
 }
 

@@ -38,16 +38,39 @@ class Writes(Fixture):
         self.sql("CREATE VIEW small AS SELECT * FROM sale WHERE amount < 5 WITH CHECK OPTION")
         self.assert_fails("UPDATE small SET amount = 9 WHERE day = 150", "violates check option")
 
-    def test_a_row_that_changed_meanwhile_is_tested_again(self):
+    def commit_under(self, statement, settings=""):
+        """Commits once another session's statement waits for this one's rows."""
         other, watcher = self.connect(), self.connect()
-        watcher.run("CREATE TABLE tally AS SELECT id, id AS team, 0 AS n FROM generate_series(1, 3) id")
         self.addCleanup(watcher.run, "DROP TABLE tally")
-        self.sql("UPDATE tally SET n = 10, team = CASE id WHEN 2 THEN 3 ELSE team END")
-        update = "UPDATE tally SET n = n + t.id FROM team t WHERE t.id = team"
-        blocked = threading.Thread(target=other.run, args=[update])
+        blocked = threading.Thread(target=other.run, args=[settings + statement])
         blocked.start()
         while blocked.is_alive() and not watcher.run("SELECT FROM pg_locks WHERE NOT granted"):
             time.sleep(0.01)
         self.sql("COMMIT")
         blocked.join()
+
+    def test_a_row_that_changed_meanwhile_is_tested_again(self):
+        self.connect().run("CREATE TABLE tally AS SELECT id, id AS team, 0 AS n FROM generate_series(1, 3) id")
+        self.sql("UPDATE tally SET n = 10, team = CASE id WHEN 2 THEN 3 ELSE team END")
+        self.commit_under("UPDATE tally SET n = n + t.id FROM team t WHERE t.id = team")
         self.assertEqual(self.sql("SELECT n FROM tally ORDER BY id"), [("11",), ("10",), ("13",)])
+
+    def check_searched_again(self, search, layout="", settings=""):
+        self.connect().run(f"CREATE TABLE tally (id int PRIMARY KEY, n int) {layout}; "
+                           "INSERT INTO tally SELECT generate_series(1, 5000), 0; ANALYZE tally")
+        update = "UPDATE tally SET n = n + v.k FROM (VALUES (1), (2), (3)) v (k) WHERE id = v.k"
+        self.sql(settings + "UPDATE tally SET n = 10, id = CASE id WHEN 3 THEN -3 ELSE id END WHERE id IN (2, 3)")
+        self.assertIn(search, self.explain(update))
+        self.commit_under(update, settings)
+        self.assertEqual(self.sql("SELECT n FROM tally WHERE id <= 3 ORDER BY id"), [("10",), ("1",), ("12",)])
+
+    def test_a_changed_row_is_found_by_a_later_search_of_an_index(self):
+        self.check_searched_again("Index Scan using")
+
+    def test_a_changed_row_is_found_by_a_later_bitmap(self):
+        self.check_searched_again("Bitmap Heap Scan", settings="SET LOCAL enable_indexscan = off; ")
+
+    def test_a_changed_row_is_found_by_a_later_search_of_its_partition(self):
+        self.check_searched_again("Index Scan using", """PARTITION BY RANGE (id);
+            CREATE TABLE tally_low PARTITION OF tally FOR VALUES FROM (-9) TO (2500);
+            CREATE TABLE tally_high PARTITION OF tally DEFAULT""")

@@ -4,6 +4,7 @@
 #include "translate/postgres/plan/builder.h"
 
 #include <catalog/heap.h>
+#include <optimizer/clauses.h>
 #include <rewrite/rewriteManip.h>
 
 void *plan_from_scan(void *node, const Scan *scan)
@@ -43,6 +44,26 @@ static Scope *scope_of_table(const Scanned *scanned, const DxlNode *descriptor)
     return scope;
 }
 
+/* When a row to be written has changed meanwhile, the plan is run again, and its scan is handed the new
+ * version for each outer row. PostgreSQL discards that version once it fails a search's recheck, although a
+ * later outer row may match. So such a term always passes the recheck, and is tested as a filter. */
+static void keep_new_version(Plan *scan)
+{
+    List *rechecked = IsA(scan, IndexScan)        ? ((IndexScan *)scan)->indexqualorig
+                      : IsA(scan, BitmapHeapScan) ? ((BitmapHeapScan *)scan)->bitmapqualorig
+                                                  : NIL;
+    List *moved = NIL;
+
+    FOR_EACH (Expr, term, rechecked) {
+        if (!pull_paramids(term))
+            continue;
+        moved = lappend(moved, copyObject(term));
+        lfirst(list_nth_cell(rechecked, PLACE_OF(term))) =
+            make_orclause(list_make2(term, makeBoolConst(true, false)));
+    }
+    scan->qual = list_concat(moved, scan->qual);
+}
+
 static Plan *scan_table(Builder *builder, const Scanned *scanned, Scan scan, const Probe *probe,
                         List *recheck, const DxlNode *node)
 {
@@ -54,6 +75,8 @@ static Plan *scan_table(Builder *builder, const Scanned *scanned, Scan scan, con
                  : dxl_find(node, DXL_RecheckCond)
                      ? bitmap_scan_make(builder, scanned, probe, &scan, scanned_translate(scanned, recheck))
                      : index_scan_make(builder, scanned, probe, &scan);
+    if (dxl_flag(dxl_find(node, DXL_TableDescriptor), ATTR_IsScannedOnce))
+        keep_new_version(plan);
     if (dxl_flag(node, ATTR_Parallel))
         parallel_share_scan(builder, plan);
     return plan;

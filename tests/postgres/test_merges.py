@@ -70,7 +70,7 @@ class Merges(Fixture):
         self.check("SELECT * FROM b ORDER BY k DESC, v DESC", IN_TURN)
 
     def test_bounds_in_another_collation_are_merged(self):
-        letters = {"kind": 'text COLLATE "und-x-icu"', "value": "chr(65 + i % 2 * 32 + i % 5)"}
+        letters = {"kind": "text COLLATE dictionary", "value": "chr(65 + i % 2 * 32 + i % 5)"}
         self.table("a", 'RANGE (k COLLATE "C")', ranges("MINVALUE", "'a'", "MAXVALUE"), **letters)
         self.table("b", "RANGE (k)", ranges("MINVALUE", "'c'", "MAXVALUE"), **letters)
         self.check("SELECT * FROM a ORDER BY k, v", MERGED)

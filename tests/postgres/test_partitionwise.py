@@ -144,7 +144,7 @@ class Partitionwise(Fixture):
         self.check_joins(1)
 
     def test_a_partition_key_that_ignores_case(self):
-        if not self.sql("SELECT FROM pg_collation WHERE collprovider = 'i'"):
+        if not self.sql("SELECT FROM pg_collation WHERE collname = 'und-x-icu'"):
             self.skipTest("the server has no ICU")
         self.sql("CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
         self.table("a", "HASH (k)", FOUR_HASHES, "text", LETTER)

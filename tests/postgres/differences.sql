@@ -26,3 +26,6 @@ WITH w AS MATERIALIZED (SELECT a FROM t WHERE a IN (SELECT u.a FROM u WHERE t.f 
 
 -- A replicated table is changed in no row.
 UPDATE everywhere SET b = 1 WHERE false;
+
+-- Two keys of a rollup are one column of a set operation.
+SELECT x, y, count(*) FROM (SELECT a x, a y FROM t EXCEPT SELECT b, b FROM u) s GROUP BY ROLLUP (x, y);

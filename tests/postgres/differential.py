@@ -37,9 +37,13 @@ SETTINGS = ["enable_table_scan=off", "enable_hash_join=off", "join_pair_budget=1
             "enable_merge_join=on", "can_ordered_index_scan=on", "can_null_safe_hash_join=off"]
 HOST_SETTINGS = ["SET plan_cache_mode = force_generic_plan", "SET work_mem = 64", "SET enable_hashagg = off",
                  "SET random_page_cost = 0.01", "SET enable_seqscan = off"]
-# Whether a subquery's surplus rows are noticed depends on the order of evaluation. Unlike PostgreSQL, a cluster
-# rejects an UPDATE that joins a row to several.
-SURPLUS_ROWS = re.compile("more than one row|updates a row of .* more than once")
+# Whether a subquery's surplus rows are noticed depends on the order of evaluation, and so does whether an updated key
+# meets one that is yet to be updated. Unlike PostgreSQL, a cluster rejects an UPDATE that joins a row to several.
+SURPLUS_ROWS = re.compile("more than one row|duplicate key value|updates a row of .* more than once")
+# Plans for which PostgreSQL returns wrong rows. It lets rows pass a window's Run Condition that compares with an outer
+# NULL. Before version 18, it takes two keys of grouping sets for one if a subquery makes them of the same column.
+STOCK_FAULTS = re.compile(r"Run Condition: .*(\$\d|\bx[\d_]+\.)|"
+                          r"(Group|Hash) Key: (.*, )?([\w.]+), (.*, )?\4(,|$)", re.M)
 # What Minke declines by name, as it may. A failure of the optimizer is not among it.
 REFUSAL = re.compile("correlated volatile CTE|construct that only PostgreSQL can run|"
                      "volatile CTE with outer references|outer aggregate in a recursive CTE|cannot evaluate HostExpr|"
@@ -159,8 +163,7 @@ class Witnesses:
         return comparable(rows, trial) if len(rows) <= MOST_ROWS else None
 
     def may_be_wrong(self, trial):
-        """PostgreSQL lets rows pass a window's Run Condition that compares with an outer NULL."""
-        return re.search(r"Run Condition: .*(\$\d|\bx\d+\.)", self.stock.explain(trial.sql))
+        return STOCK_FAULTS.search(self.stock.explain(trial.sql))
 
     def configure(self, trial):
         if self.configured != (trial.host_settings, trial.settings):

@@ -121,3 +121,8 @@ SELECT * FROM sale WHERE day = (SELECT max(day) FROM holiday);
 SELECT * FROM ONLY sale;
 SELECT * FROM shard WHERE a = 3 AND b = 3;
 SELECT count(*) FROM word WHERE lower(left(word, 1)) = 'b';
+
+-- Each reader of a correlated recursion has a copy, whose step reads its own last rows.
+SELECT t.id, s.n FROM team t, LATERAL (
+    WITH RECURSIVE w AS (SELECT 0 AS n FROM (VALUES (t.id, 1)) unread UNION ALL SELECT n + 1 FROM w WHERE n < 2)
+    SELECT a.n FROM w a JOIN w b ON a.n = b.n + 1) s;

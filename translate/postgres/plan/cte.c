@@ -112,7 +112,8 @@ static Cte *plan_recursion(Builder *builder, const Recursion *recursion)
     Boundary step;
 
     *cte = (Cte){ .recursion = recursion, .name = recursion->name, .step = &step, .loop = loop };
-    builder->recursions = lappend(builder->recursions, cte);
+    builder->recursions =
+        lcons(cte, builder->recursions); /* so that its step finds it before an earlier copy */
     loop->wtParam = parameter_new(builder, NULL)->paramid;
     plan_wrap(loop, query_build(builder, recursion->seed));
     if (recursion->last_rows)

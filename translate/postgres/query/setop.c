@@ -59,6 +59,17 @@ static List *list_operands(const SetOperationStmt *top)
     return operands;
 }
 
+/* INTERSECT and EXCEPT return rows of their first operand, so a column that repeats another there still does.
+ */
+static void keep_repeats(List *columns, List *sources)
+{
+    FOR_EACH (Column, source, sources)
+        FOR_EACH (Column, other, sources)
+            if (source->value != source->id && other->value == source->value)
+                ((Column *)list_nth(columns, PLACE_OF(other)))->value =
+                    ((Column *)list_nth(columns, PLACE_OF(source)))->value;
+}
+
 Rows set_operation_to_dxl(Level *level, const SetOperationStmt *operation)
 {
     static const DxlTag tags[][2] = {
@@ -79,6 +90,8 @@ Rows set_operation_to_dxl(Level *level, const SetOperationStmt *operation)
         columns = lappend(columns, column_make(level->unit, first->name, first->type,
                                                list_nth_int(operation->colTypmods, PLACE_OF(first)),
                                                list_nth_oid(operation->colCollations, PLACE_OF(first))));
+    if (operation->op != SETOP_UNION)
+        keep_repeats(columns, inputs[0].columns);
     return (Rows){ rows_combine(level->unit, tags[operation->op][operation->all], columns, inputs,
                                 list_length(operands)),
                    columns };

@@ -112,7 +112,8 @@ static void project_row(Evaluation *evaluation, const Logical *project, Presence
                         NaiveRows *rows)
 {
     ExpressionList expressions = project->expressions;
-    const ColId *targets = project->columns.items + project->columns.count - expressions.count;
+    const ColId *targets =
+        expressions.count ? &project->columns.items[project->columns.count - expressions.count] : NULL;
     uint32_t longest = 0;
     bool has_sets = false;
 

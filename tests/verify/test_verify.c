@@ -159,3 +159,10 @@ TEST(a_query_that_determines_nothing_is_inconclusive)
     ck_assert_int_eq(verify(arena, query, ROW(AS(9, INT(1)))).status, VERIFY_DIFFERS);
     ck_assert_int_eq(verify(arena, query, GATHER(AS(9, INT(1)), T1)).status, VERIFY_INCONCLUSIVE);
 }
+
+TEST(rows_need_no_columns)
+{
+    const char *query = QUERY(COL(9), PROJECT(AS(9, INT(1)), PROJECT("", GET(T, 1))));
+
+    ck_assert_int_eq(verify(arena, query, GATHER(AS(9, INT(1)), T1)).status, VERIFY_OK);
+}

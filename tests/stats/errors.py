@@ -96,6 +96,7 @@ def main():
         load(name)
         session = Session(name)
         session.run(f"SET statement_timeout = '{TIMEOUT_SECONDS}s'; SET max_parallel_workers_per_gather = 0")
+        session.run("SET minke.enable_sieve = off")  # which drops rows before they are counted
         queries = [file for file in sorted((SHARED / "workloads" / name).glob("queries/*.sql"))
                    if re.search(options.only, file.stem)]
         for planner in ["Minke"] if options.causes else ["Minke", "stock"]:

@@ -37,6 +37,14 @@ class Fixture(unittest.TestCase):
         self.addCleanup(session.close)
         return session
 
+    def add_partitions(self, name, numbered_bounds, inner=None):
+        """`inner` is the key and the bounds of a second level."""
+        for number, bound in numbered_bounds:
+            self.sql(f"CREATE TABLE {name}{number} PARTITION OF {name} {bound}"
+                     + (f" PARTITION BY {inner[0]}" if inner else ""))
+            for leaf, inner_bound in enumerate(inner[1] if inner else []):
+                self.sql(f"CREATE TABLE {name}{number}_{leaf} PARTITION OF {name}{number} {inner_bound}")
+
     def undone(self, sql):
         self.sql("SAVEPOINT attempt")
         try:

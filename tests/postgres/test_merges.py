@@ -12,13 +12,9 @@ class Merges(Fixture):
         self.sql("SET enable_sort = off")
 
     def table(self, name, key, bounds, index="k, v", value="i % 15", kind="int", inner=None):
-        """`inner` is the key and the bounds of a second level. Partitions are made last first."""
+        """Partitions are made last first."""
         self.sql(f"CREATE TABLE {name} (gone int, k {kind}, v int) PARTITION BY {key}; ALTER TABLE {name} DROP gone")
-        for number, bound in reversed(list(enumerate(bounds))):
-            self.sql(f"CREATE TABLE {name}{number} PARTITION OF {name} {bound}"
-                     + (f" PARTITION BY {inner[0]}" if inner else ""))
-            for leaf, inner_bound in enumerate(inner[1] if inner else []):
-                self.sql(f"CREATE TABLE {name}{number}_{leaf} PARTITION OF {name}{number} {inner_bound}")
+        self.add_partitions(name, reversed(list(enumerate(bounds))), inner)
         self.sql(f"INSERT INTO {name} SELECT {value}, nullif(i * 7 % 59, 3) FROM generate_series(1, 240) i; "
                  f"CREATE INDEX ON {name} ({index}); ANALYZE {name}")
 

@@ -31,13 +31,8 @@ class Partitionwise(Fixture):
         self.sql(f"SET minke.settings = '{LITTLE_MEMORY}'; SET enable_nestloop = off; SET enable_mergejoin = off")
 
     def table(self, name, key, bounds, kind="int", value="nullif(i % 15, 14)", inner=None):
-        """`inner` is the key and the bounds of a second level."""
         self.sql(f"CREATE TABLE {name} (k {kind}, v int) PARTITION BY {key}")
-        for number, bound in enumerate(bounds):
-            self.sql(f"CREATE TABLE {name}{number} PARTITION OF {name} {bound}"
-                     + (f" PARTITION BY {inner[0]}" if inner else ""))
-            for leaf, inner_bound in enumerate(inner[1] if inner else []):
-                self.sql(f"CREATE TABLE {name}{number}_{leaf} PARTITION OF {name}{number} {inner_bound}")
+        self.add_partitions(name, enumerate(bounds), inner)
         self.sql(f"INSERT INTO {name} SELECT {value}, (i * {ord(name)}) % 59 FROM generate_series(1, 240) i; "
                  f"ANALYZE {name}")
 
